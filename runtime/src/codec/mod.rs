@@ -1,0 +1,150 @@
+//! What generated code calls. It is not public API, and changes together with the generator.
+//!
+//! Each Avro type has a marker, such as `Array<Nullable<1, Long>>`, that implements [`EncodeAs`]
+//! and [`DecodeAs`] for every Rust type that can hold it. A record is its own marker.
+
+mod adapter;
+pub(crate) mod array;
+mod bytes;
+mod check;
+mod map;
+mod named;
+pub(crate) mod number;
+pub(crate) mod plan;
+mod raw;
+mod reader;
+mod record;
+mod skip;
+mod union;
+mod varint;
+pub(crate) mod write;
+
+#[cfg(feature = "derive")]
+pub use avro_derive::import_schemas;
+pub use avro_model::Json;
+pub use core::option::Option::{self, None, Some};
+pub use core::result::Result::{Err, Ok};
+
+pub use self::adapter::{Own, With, Wrapped, Wrapper};
+pub use self::array::Array;
+pub use self::bytes::{Bytes, Fixed, Str};
+pub use self::check::{Choice, Choose, ChooseOwn, Fallback, Invalid, Probe};
+pub use self::map::{Map, TextKey};
+#[cfg(feature = "serde")]
+pub use self::named::serde_fixed;
+pub use self::named::{Enum, NamedFixed, Symbols, unknown_symbol};
+pub use self::number::{Boolean, Double, Float, Int, Long, Null};
+pub(crate) use self::plan::Program;
+pub use self::plan::{Plan, Same};
+pub use self::reader::Reader;
+pub(crate) use self::record::pass_fields;
+pub use self::record::{RecordReader, RecordWriter, default_value};
+pub use self::union::{
+    BranchWriter, DecodeUnion, EncodeUnion, Nullable, Union, no_such_branch, read_variant,
+};
+pub use crate::limits::Depth;
+#[cfg(feature = "decimal")]
+pub use crate::logical::decimal::SelfScaled;
+pub use crate::logical::time::{
+    Date, Duration, LocalTimestampMicros, LocalTimestampMillis, LocalTimestampNanos, TimeMicros,
+    TimeMillis, TimestampMicros, TimestampMillis, TimestampNanos,
+};
+pub use crate::logical::unscaled::Scaled;
+#[cfg(feature = "uuid")]
+pub use crate::logical::uuid::{FixedUuid, TextUuid};
+pub use crate::schema::{
+    Definition, Definitions, FieldDefinition, NameBuffer, has_distinct_name, is_distinct_branch,
+};
+pub use crate::{
+    AvroRecord, AvroType, Decode, Encode, Field, Lend, Logical, Result, Type, TypeName, Unit,
+};
+
+/// Where encoders append.
+pub type Buffer = Vec<u8>;
+
+/// The marker of an Avro type.
+pub trait Wire {
+    /// The type, as far as it is known at compile time.
+    const TYPE: Type;
+
+    /// The JSON that refers to the type. Named types add their definition to `definitions`.
+    fn describe(definitions: &mut Definitions) -> Json;
+}
+
+/// Writes a `T` as the Avro type that `Self` stands for.
+#[diagnostic::on_unimplemented(message = "`{T}` cannot be written as the Avro type `{Self}`")]
+pub trait EncodeAs<T: ?Sized> {
+    /// The type that an [`Own`] marker inside this one turned out to stand for.
+    const OWN: Option<&'static Type> = None;
+
+    /// Whether null is one of the type's values.
+    const IS_NULLABLE: bool = false;
+
+    /// Appends `value`.
+    fn encode(value: &T, out: &mut Vec<u8>, depth: Depth) -> Result<()>;
+
+    /// Appends `value` with its index in a union that also has null, at `null_at`.
+    #[inline(always)]
+    fn encode_branch(value: &T, null_at: usize, out: &mut Vec<u8>, depth: Depth) -> Result<()> {
+        write::length(out, usize::from(null_at == 0));
+        Self::encode(value, out, depth)
+    }
+
+    /// Appends the items of an array.
+    #[inline(always)]
+    fn encode_items(values: &[T], out: &mut Vec<u8>, depth: Depth) -> Result<()>
+    where
+        T: Sized,
+    {
+        array::encode_each::<Self, T>(values, out, depth)
+    }
+}
+
+/// Reads a `T` from the Avro type that `Self` stands for.
+///
+/// `plan` is either [`Same`], for which the compiler removes all resolution, or the step for this
+/// type with the writer's union already taken off. [`Plan::read`] does that for the parts of a type.
+#[diagnostic::on_unimplemented(message = "`{T}` cannot be read from the Avro type `{Self}`")]
+pub trait DecodeAs<'de, T> {
+    /// How many branches the type adds to a union that also has null.
+    const BRANCHES: usize = 1;
+
+    /// Reads a value.
+    fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<T>;
+
+    /// Reads over `value`, reusing its allocations.
+    #[inline(always)]
+    fn decode_into(value: &mut T, reader: &mut Reader<'de>, plan: impl Plan) -> Result<()> {
+        *value = Self::decode(reader, plan)?;
+        Ok(())
+    }
+
+    /// Reads a value of a union that also has null. `branch` counts the other branches.
+    #[inline(always)]
+    fn decode_branch(_branch: usize, reader: &mut Reader<'de>, plan: impl Plan) -> Result<T> {
+        plan.read::<Self, T>(reader)
+    }
+
+    /// [`decode_branch`](Self::decode_branch) over `value`.
+    #[inline(always)]
+    fn decode_branch_into(
+        value: &mut T,
+        _branch: usize,
+        reader: &mut Reader<'de>,
+        plan: impl Plan,
+    ) -> Result<()> {
+        plan.read_into::<Self, T>(value, reader)
+    }
+
+    /// Whether the next bytes are known to be the map key `key`. It may move `reader` either way.
+    #[inline(always)]
+    fn is_next(_key: &T, _reader: &mut Reader<'de>) -> bool {
+        false
+    }
+
+    /// Appends the `count` items of a block of an array, which is in the reader's own layout.
+    #[inline(always)]
+    fn decode_items(values: &mut Vec<T>, count: usize, reader: &mut Reader<'de>) -> Result<()> {
+        array::push_each::<Self, T>(values, count, reader, Same)
+    }
+}

@@ -1,0 +1,46 @@
+//! Appends Avro's primitive encodings to a buffer.
+
+pub(crate) use super::raw::append_prefix;
+use super::varint::{CONTINUE, spread, zigzag};
+
+#[inline(always)]
+pub(crate) fn long(out: &mut Vec<u8>, value: i64) {
+    varint(out, zigzag(value));
+}
+
+/// A length, count or index: nearly always one byte.
+#[inline(always)]
+pub(crate) fn length(out: &mut Vec<u8>, length: usize) {
+    if length < 64 { out.push(length as u8 * 2) } else { long_length(out, length) }
+}
+
+#[inline(never)]
+fn long_length(out: &mut Vec<u8>, length: usize) {
+    varint(out, length as u64 * 2);
+}
+
+#[inline(always)]
+pub(crate) fn bytes(out: &mut Vec<u8>, bytes: &[u8]) {
+    length(out, bytes.len());
+    out.extend_from_slice(bytes);
+}
+
+#[inline(always)]
+fn varint(out: &mut Vec<u8>, value: u64) {
+    if value >> 56 != 0 {
+        return widest_varint(out, value);
+    }
+    // The top bit's position divided by 7.
+    let extra = ((value | 1).ilog2() * 37) >> 8;
+    let word = spread(value) | CONTINUE & ((1 << (8 * extra)) - 1);
+    append_prefix(out, word.to_le_bytes(), extra as usize + 1);
+}
+
+/// Nine or ten bytes, as nanosecond timestamps and random IDs take.
+#[inline(never)]
+fn widest_varint(out: &mut Vec<u8>, value: u64) {
+    // Bit 63 is both the ninth byte's continuation bit and the whole of the tenth byte.
+    let tail = value >> 56 | value >> 63 << 8;
+    let bytes = u128::from(spread(value) | CONTINUE) | u128::from(tail) << 64;
+    append_prefix(out, bytes.to_le_bytes(), 9 + (value >> 63) as usize);
+}

@@ -1,0 +1,128 @@
+//! Reads a datum by its schema and hands each part to a builder.
+
+use avro_model::{Graph, Kind, Node, NodeId};
+
+use crate::codec::Reader;
+use crate::{Limits, Result};
+
+/// A value without parts.
+pub(crate) enum Scalar<'a> {
+    Null,
+    Boolean(bool),
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    /// Of `bytes` or a fixed.
+    Bytes(&'a [u8]),
+    String(&'a str),
+    Symbol(usize, &'a str),
+}
+
+/// Makes something of a datum, from the inside out.
+pub(crate) trait Build {
+    type Value;
+    type Key;
+
+    fn scalar(node: &Node, scalar: Scalar<'_>) -> Result<Self::Value>;
+    fn key(key: &str) -> Self::Key;
+    fn array(items: Vec<Self::Value>) -> Self::Value;
+    fn map(entries: Vec<(Self::Key, Self::Value)>) -> Self::Value;
+    fn record(fields: Vec<(Self::Key, Self::Value)>) -> Self::Value;
+    fn branch(index: usize, value: Self::Value) -> Self::Value;
+}
+
+/// Builds from `datum`, which must be one value of type `ty`.
+pub(crate) fn walk<B: Build>(
+    graph: &Graph,
+    ty: NodeId,
+    datum: &[u8],
+    limits: &Limits,
+) -> Result<B::Value> {
+    Reader::whole(datum, limits, |reader| value::<B>(graph, ty, reader))
+}
+
+#[inline]
+fn value<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B::Value> {
+    let mut node = &graph[ty];
+    let mut branch = None;
+    if let Kind::Union(branches) = &node.kind {
+        node = &graph[branches[*branch.insert(reader.branch(branches.len())?)]];
+    }
+    let value = match &node.kind {
+        Kind::Array(items) => array::<B>(graph, *items, reader),
+        Kind::Map(values) => map::<B>(graph, *values, reader),
+        Kind::Record(_) => record::<B>(graph, node, reader),
+        kind => reader.checked(|reader| scalar(kind, reader), |scalar| B::scalar(node, scalar)),
+    }?;
+    Ok(match branch {
+        Some(index) => B::branch(index, value),
+        None => value,
+    })
+}
+
+#[inline]
+fn scalar<'a, 'de: 'a>(kind: &'a Kind, reader: &mut Reader<'de>) -> Result<Scalar<'a>> {
+    Ok(match kind {
+        Kind::Boolean => Scalar::Boolean(reader.boolean()?),
+        Kind::Int => Scalar::Int(reader.int()?),
+        Kind::Long => Scalar::Long(reader.long()?),
+        Kind::Float => Scalar::Float(f32::from_le_bytes(*reader.array()?)),
+        Kind::Double => Scalar::Double(f64::from_le_bytes(*reader.array()?)),
+        Kind::Bytes => Scalar::Bytes(reader.bytes()?),
+        Kind::Fixed(size) => Scalar::Bytes(reader.take(*size)?),
+        Kind::String => Scalar::String(reader.text()?),
+        Kind::Enum { symbols, .. } => {
+            reader.symbol(symbols.len()).map(|index| Scalar::Symbol(index, &symbols[index]))?
+        }
+        _ => Scalar::Null,
+    })
+}
+
+#[inline(never)]
+fn array<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B::Value> {
+    reader.check_stack()?;
+    let mut items = Vec::new();
+    while let Some(count) = reader.block()? {
+        for _ in 0..count {
+            reader.item::<B::Value>(items.len(), |reader| {
+                value::<B>(graph, ty, reader).map(|item| items.push(item))
+            })?;
+        }
+    }
+    Ok(B::array(items))
+}
+
+#[inline(never)]
+fn map<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B::Value> {
+    reader.check_stack()?;
+    let mut entries = Vec::new();
+    while let Some(count) = reader.block()? {
+        for _ in 0..count {
+            let key = reader.text()?;
+            entries.push((
+                B::key(key),
+                value::<B>(graph, ty, reader).map_err(|error| error.in_entry(key))?,
+            ));
+        }
+    }
+    Ok(B::map(entries))
+}
+
+#[inline(never)]
+fn record<B: Build>(graph: &Graph, node: &Node, reader: &mut Reader<'_>) -> Result<B::Value> {
+    reader.enter_record()?;
+    let start = reader.offset();
+    let mut fields = Vec::with_capacity(node.fields().len());
+    for field in node.fields() {
+        let value =
+            value::<B>(graph, field.ty, reader).map_err(|error| error.in_field(&field.name))?;
+        fields.push((B::key(&field.name), value));
+    }
+    // Records of empty records can double at each level without taking a byte.
+    if reader.offset() == start {
+        reader.count_empty(fields.len())?;
+    }
+    reader.leave_record();
+    Ok(B::record(fields))
+}

@@ -1,0 +1,91 @@
+//! Reads data of one writer's schema straight into a Rust type.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use avro_model::plan::Direction;
+
+use crate::codec::{DecodeAs, Plan, Program, Reader, Same};
+use crate::{AvroType, Decode, Lend, Limits, Result, Schema, try_schema_of};
+
+/// Decodes data that was written with another version of `T`'s schema.
+///
+/// Build one for each writer's schema and keep it: the work of comparing schemas is done here.
+///
+/// ```
+/// use avro_runtime::{Resolver, Schema};
+///
+/// let resolver = Resolver::<Option<f64>>::new(&Schema::parse(r#""int""#)?)?;
+/// assert_eq!(resolver.decode(&[0x0e])?, Some(7.0));
+/// # Ok::<(), avro_runtime::Error>(())
+/// ```
+pub struct Resolver<T> {
+    program: Program<&'static [u8]>,
+    limits: Limits,
+    target: PhantomData<fn() -> T>,
+}
+
+impl<T: AvroType> Resolver<T> {
+    /// Fails if no datum of `writer` could be read. Where only some could not, such as those that
+    /// hold a symbol unknown to `T`, they fail when they are met; [`Schema::can_read`] lists them.
+    pub fn new(writer: &Schema) -> Result<Self> {
+        let program =
+            Program::new(writer, try_schema_of::<T>()?, Direction::Read, |default| default)?;
+        Ok(Self { program, limits: Limits::new(), target: PhantomData })
+    }
+
+    /// Replaces the default limits.
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The writer's schema.
+    pub fn writer(&self) -> &Schema {
+        self.program.writer()
+    }
+
+    /// Decodes one datum. The result is a `T`, which borrows from `bytes` if `T` is a borrowing type.
+    #[inline]
+    pub fn decode<'de>(&self, bytes: &'de [u8]) -> Result<T::Value>
+    where
+        T: Lend<'de>,
+    {
+        Reader::whole(bytes, &self.limits, |reader| self.read(reader))
+    }
+
+    /// Decodes over an existing value, as [`decode_into`](crate::decode_into) does.
+    #[inline]
+    pub fn decode_into<'de>(&self, bytes: &'de [u8], value: &mut T::Value) -> Result<()>
+    where
+        T: Lend<'de>,
+    {
+        Reader::whole(bytes, &self.limits, |reader| self.read_into(value, reader))
+    }
+
+    #[inline(always)]
+    pub(crate) fn read<'de, V: Decode<'de>>(&self, reader: &mut Reader<'de>) -> Result<V> {
+        match self.program.root() {
+            Some(plan) => plan.read::<V::Codec, V>(reader),
+            None => V::Codec::decode(reader, Same),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn read_into<'de, V: Decode<'de>>(
+        &self,
+        value: &mut V,
+        reader: &mut Reader<'de>,
+    ) -> Result<()> {
+        match self.program.root() {
+            Some(plan) => plan.read_into::<V::Codec, V>(value, reader),
+            None => V::Codec::decode_into(value, reader, Same),
+        }
+    }
+}
+
+impl<T> fmt::Debug for Resolver<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Resolver").field("writer", self.program.writer()).finish_non_exhaustive()
+    }
+}
