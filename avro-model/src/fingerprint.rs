@@ -58,7 +58,7 @@ impl Graph {
     /// The fingerprints of the type `root`.
     pub fn fingerprints(&self, root: NodeId) -> Fingerprints {
         let mut hashes = Fingerprints { avro: EMPTY, layout: 0 };
-        self.write(root, Style::Canonical, &mut hashes);
+        self.write(root, Style::Canonical, Default::default(), &mut hashes);
         Fingerprints { layout: hashes.layout ^ hashes.avro, ..hashes }
     }
 }

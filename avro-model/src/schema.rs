@@ -94,6 +94,13 @@ impl Schema {
         Incompatible::check(Plan::new(writer, self, Direction::Read, |_| ()).incompatibilities())
     }
 
+    /// The schema of one of this schema's types.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn rooted_at(&self, root: NodeId) -> Self {
+        Self::from_graph(self.0.graph.clone(), root, None)
+    }
+
     /// The types of the schema.
     #[doc(hidden)]
     #[inline]

@@ -39,13 +39,35 @@ impl Graph {
     /// The JSON text of the type `root`.
     pub fn text(&self, root: NodeId, style: Style) -> String {
         let mut out = String::new();
-        self.write(root, style, &mut out);
+        self.write(root, style, HashSet::new(), &mut out);
         out
     }
 
-    pub(crate) fn write(&self, root: NodeId, style: Style, out: &mut impl Sink) {
+    /// The full text of `root`, in which the `external` types are only referred to by name.
+    pub fn text_referring_to(
+        &self,
+        root: NodeId,
+        external: impl IntoIterator<Item = NodeId>,
+    ) -> String {
+        let mut out = String::new();
+        self.write(
+            root,
+            Style::Full,
+            external.into_iter().map(|id| self.primary(id)).collect(),
+            &mut out,
+        );
+        out
+    }
+
+    pub(crate) fn write(
+        &self,
+        root: NodeId,
+        style: Style,
+        defined: HashSet<NodeId>,
+        out: &mut impl Sink,
+    ) {
         let tasks = vec![Task::Type(root, "")];
-        let mut writer = Writer { graph: self, root, style, out, tasks, defined: HashSet::new() };
+        let mut writer = Writer { graph: self, root, style, out, tasks, defined };
         while let Some(task) = writer.tasks.pop() {
             match task {
                 Task::Text(text) => writer.out.text(text),

@@ -1,5 +1,7 @@
 //! Typed Avro.
 
+#[cfg(feature = "registry")]
+pub mod blocking;
 #[doc(hidden)]
 pub mod codec;
 mod datum;
@@ -8,10 +10,14 @@ mod error;
 mod limits;
 mod logical;
 mod macros;
+#[cfg(feature = "registry")]
+pub mod registry;
 mod resolver;
 mod schema;
+mod serdes;
 mod traits;
 mod version_writer;
+pub mod wire;
 
 #[cfg(feature = "derive")]
 pub use avro_derive::AvroRecord;
@@ -39,7 +45,15 @@ pub use crate::logical::time::{
     Date, Duration, LocalTimestampMicros, LocalTimestampMillis, LocalTimestampNanos, TimeMicros,
     TimeMillis, TimestampMicros, TimestampMillis, TimestampNanos,
 };
+#[cfg(feature = "registry")]
+pub use crate::registry::Registry;
 pub use crate::resolver::Resolver;
 pub use crate::schema::{Field, Type, TypeName, assert_compatible, schema_of, try_schema_of};
+#[cfg(feature = "registry")]
+pub use crate::serdes::{
+    AvroDeserializer, Datum, GenericDatum, GenericDeserializer, SchemaChoice, SerdeConfig,
+    SubjectStrategy, Validator,
+};
+pub use crate::serdes::{AvroSerializer, Message};
 pub use crate::traits::{AvroRecord, AvroType, Convert, Decode, DecodeOwned, Encode, Lend};
 pub use crate::version_writer::{Loss, VersionWriter};

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use avro_model::plan::Direction;
 
-use crate::codec::{DecodeAs, Plan, Program, Reader, Same};
+use crate::codec::{Body, DecodeAs, Plan, Program, Reader, Same};
 use crate::{AvroType, Decode, Lend, Limits, Result, Schema, try_schema_of};
 
 /// Decodes data that was written with another version of `T`'s schema.
@@ -40,6 +40,13 @@ impl<T: AvroType> Resolver<T> {
         Self { limits, ..self }
     }
 
+    /// Forgets the type, whose lifetimes would keep the resolver out of a cache. Its holder must
+    /// only decode that type with it.
+    #[cfg(feature = "registry")]
+    pub(crate) fn erased(self) -> Resolver<()> {
+        Resolver { program: self.program, limits: self.limits, target: PhantomData }
+    }
+
     /// The writer's schema.
     pub fn writer(&self) -> &Schema {
         self.program.writer()
@@ -51,7 +58,7 @@ impl<T: AvroType> Resolver<T> {
     where
         T: Lend<'de>,
     {
-        Reader::whole(bytes, &self.limits, |reader| self.read(reader))
+        self.decode_body(Body::datum(bytes))
     }
 
     /// Decodes over an existing value, as [`decode_into`](crate::decode_into) does.
@@ -60,7 +67,21 @@ impl<T: AvroType> Resolver<T> {
     where
         T: Lend<'de>,
     {
-        Reader::whole(bytes, &self.limits, |reader| self.read_into(value, reader))
+        self.decode_body_into(Body::datum(bytes), value)
+    }
+
+    #[inline]
+    pub(crate) fn decode_body<'de, V: Decode<'de>>(&self, body: Body<'de>) -> Result<V> {
+        Reader::whole_body(body, &self.limits, |reader| self.read(reader))
+    }
+
+    #[inline]
+    pub(crate) fn decode_body_into<'de, V: Decode<'de>>(
+        &self,
+        body: Body<'de>,
+        value: &mut V,
+    ) -> Result<()> {
+        Reader::whole_body(body, &self.limits, |reader| self.read_into(value, reader))
     }
 
     #[inline(always)]

@@ -36,6 +36,7 @@ pub use self::named::{Enum, NamedFixed, Symbols, unknown_symbol};
 pub use self::number::{Boolean, Double, Float, Int, Long, Null};
 pub(crate) use self::plan::Program;
 pub use self::plan::{Plan, Same};
+pub(crate) use self::reader::Body;
 pub use self::reader::Reader;
 pub(crate) use self::record::pass_fields;
 pub use self::record::{RecordReader, RecordWriter, default_value};

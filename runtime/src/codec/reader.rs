@@ -7,6 +7,21 @@ use super::varint::{CONTINUE, from_word, gather, unzigzag};
 use super::{Depth, raw};
 use crate::{Error, ErrorKind, Limits, Result};
 
+/// What a message holds after its frame.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body<'de> {
+    pub(crate) bytes: &'de [u8],
+    /// Confluent's formats leave out the length of a top-level `bytes` value.
+    pub(crate) is_unprefixed: bool,
+}
+
+impl<'de> Body<'de> {
+    #[inline(always)]
+    pub(crate) fn datum(bytes: &'de [u8]) -> Self {
+        Self { bytes, is_unprefixed: false }
+    }
+}
+
 /// Reads Avro's primitive encodings.
 #[derive(Debug)]
 pub struct Reader<'de> {
@@ -16,6 +31,8 @@ pub struct Reader<'de> {
     pub(crate) depth: Depth,
     pub(super) empty_items_left: usize,
     pub(super) extents: Option<Box<Extents>>,
+    /// The input is the content of one `bytes` value, without its length.
+    is_unprefixed: bool,
 }
 
 impl<'de> Reader<'de> {
@@ -27,6 +44,7 @@ impl<'de> Reader<'de> {
             depth: Depth::new(limits),
             empty_items_left: limits.empty_items,
             extents: None,
+            is_unprefixed: false,
         }
     }
 
@@ -37,7 +55,21 @@ impl<'de> Reader<'de> {
         limits: &Limits,
         read: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let mut reader = Self::new(input, limits);
+        Self::whole_body(Body::datum(input), limits, read)
+    }
+
+    /// [`whole`](Self::whole) for the body of a message.
+    #[inline(always)]
+    pub(crate) fn whole_body<T>(
+        body: Body<'de>,
+        limits: &Limits,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut reader = Self::new(body.bytes, limits);
+        if body.is_unprefixed {
+            // With nothing left, looking for the length takes the slow path, which knows what to do.
+            (reader.rest, reader.is_unprefixed) = (&[], true);
+        }
         let mut result = read(&mut reader);
         // Overwriting `result` lets a large value be built where the caller wants it.
         if !reader.rest.is_empty() && !limits.trailing_bytes && result.is_ok() {
@@ -188,7 +220,10 @@ impl<'de> Reader<'de> {
     pub(crate) fn bytes(&mut self) -> Result<&'de [u8]> {
         let length = match self.small(64) {
             Some(length) => length,
-            None => self.out_of_line(Cursor::length)?,
+            None => {
+                let is_unprefixed = self.is_unprefixed;
+                self.out_of_line(|cursor| cursor.content_length(is_unprefixed))?
+            }
         };
         self.take(length)
     }
@@ -281,6 +316,15 @@ impl Cursor<'_> {
     }
 
     #[inline(never)]
+    fn content_length(&mut self, is_unprefixed: bool) -> Result<usize> {
+        if is_unprefixed {
+            self.left = self.input.len();
+            return Ok(self.left);
+        }
+        self.length()
+    }
+
+    #[inline]
     fn length(&mut self) -> Result<usize> {
         let (start, length) = (self.offset(), self.long()?);
         usize::try_from(length)

@@ -5,6 +5,7 @@ use std::fmt::{Debug, Write};
 use avro_model::{Graph, Json, Logical, Node, NodeId};
 
 use super::walk::{Build, Scalar, walk};
+use crate::codec::Body;
 use crate::logical::unscaled::{Unscaled, self_scaled};
 use crate::{Limits, Result, Schema};
 
@@ -22,15 +23,15 @@ use crate::{Limits, Result, Schema};
 /// # Ok::<(), avro_runtime::Error>(())
 /// ```
 pub fn to_json(schema: &Schema, datum: &[u8], limits: &Limits) -> Result<String> {
-    Ok(walk::<ToJson<true>>(schema.graph(), schema.root(), datum, limits)?.to_string())
+    Ok(walk::<ToJson<true>>(schema.graph(), schema.root(), Body::datum(datum), limits)?.to_string())
 }
 
 /// A datum as a schema spells a default.
 pub(crate) fn default_json(graph: &Graph, ty: NodeId, datum: &[u8]) -> Result<Json> {
-    walk::<ToJson<false>>(graph, ty, datum, &Limits::new())
+    walk::<ToJson<false>>(graph, ty, Body::datum(datum), &Limits::new())
 }
 
-struct ToJson<const LOGICAL: bool>;
+pub(crate) struct ToJson<const LOGICAL: bool>;
 
 impl<const LOGICAL: bool> Build for ToJson<LOGICAL> {
     type Value = Json;

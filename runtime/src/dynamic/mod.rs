@@ -1,11 +1,11 @@
 //! Data that is read by walking a schema, with no Rust type of its own.
 
-mod json;
+pub(crate) mod json;
 mod transcode;
-mod validate;
+pub(crate) mod validate;
 pub(crate) mod walk;
 
 pub(crate) use self::json::default_json;
 pub use self::json::to_json;
-pub(crate) use self::transcode::Transcoder;
+pub(crate) use self::transcode::Transcoding;
 pub use self::validate::validate;

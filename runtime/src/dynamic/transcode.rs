@@ -1,32 +1,48 @@
 //! Follows a plan from bytes of one schema to bytes of another.
 
-use avro_model::plan::{Number, Origin, Plan, RecordStep, Step, StepId};
+use avro_model::plan::{Direction, Number, Origin, Plan, RecordStep, Step, StepId};
 
 use super::validate::check_logical;
 use crate::codec::number::Promoted;
 use crate::codec::{Program, Reader, pass_fields, write};
-use crate::{Error, Loss, Result};
+use crate::{Error, Limits, Loss, Result, Schema};
 
 /// Records of up to this many fields keep their marks on the stack.
 const STACK_MARKS: usize = 64;
 
-pub(crate) struct Transcoder<'t, 'de> {
+/// The way from one schema to another whose layout differs.
+#[derive(Debug)]
+pub(crate) struct Transcoding {
+    program: Program<Box<[u8]>>,
+    loss: Loss,
+}
+
+impl Transcoding {
+    /// `None` if the bytes of `source` are already those of `target`.
+    pub(crate) fn new(source: &Schema, target: &Schema, loss: Loss) -> Result<Option<Self>> {
+        let program = Program::new(source, target, Direction::Write, Box::from)?;
+        if loss == Loss::Refuse {
+            program.plan().check_complete()?;
+        }
+        Ok((!program.is_same()).then_some(Self { program, loss }))
+    }
+
+    pub(crate) fn run(&self, datum: &[u8], limits: &Limits, out: &mut Vec<u8>) -> Result<()> {
+        let Self { program, loss } = self;
+        Reader::whole(datum, limits, |reader| {
+            Transcoder { program, loss: *loss, reader, out }.value(Plan::<()>::ROOT)
+        })
+    }
+}
+
+struct Transcoder<'t, 'de> {
     program: &'t Program<Box<[u8]>>,
     loss: Loss,
     reader: &'t mut Reader<'de>,
     out: &'t mut Vec<u8>,
 }
 
-impl<'t, 'de> Transcoder<'t, 'de> {
-    pub(crate) fn run(
-        program: &'t Program<Box<[u8]>>,
-        loss: Loss,
-        reader: &'t mut Reader<'de>,
-        out: &'t mut Vec<u8>,
-    ) -> Result<()> {
-        Self { program, loss, reader, out }.value(Plan::<()>::ROOT)
-    }
-
+impl<'de> Transcoder<'_, 'de> {
     #[inline]
     fn value(&mut self, id: StepId) -> Result<()> {
         let program = self.program;

@@ -3,6 +3,7 @@
 use avro_model::{Logical, Node, is_uuid};
 
 use super::walk::{Build, Scalar, walk};
+use crate::codec::Body;
 use crate::logical::unscaled::{Unscaled, self_scaled};
 use crate::{Error, Limits, Result, Schema};
 
@@ -18,10 +19,10 @@ use crate::{Error, Limits, Result, Schema};
 /// # Ok::<(), avro_runtime::Error>(())
 /// ```
 pub fn validate(schema: &Schema, datum: &[u8], limits: &Limits) -> Result<()> {
-    walk::<Validate>(schema.graph(), schema.root(), datum, limits)
+    walk::<Validate>(schema.graph(), schema.root(), Body::datum(datum), limits)
 }
 
-struct Validate;
+pub(crate) struct Validate;
 
 impl Build for Validate {
     type Value = ();

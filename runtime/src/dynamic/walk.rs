@@ -2,7 +2,7 @@
 
 use avro_model::{Graph, Kind, Node, NodeId};
 
-use crate::codec::Reader;
+use crate::codec::{Body, Reader};
 use crate::{Limits, Result};
 
 /// A value without parts.
@@ -32,18 +32,22 @@ pub(crate) trait Build {
     fn branch(index: usize, value: Self::Value) -> Self::Value;
 }
 
-/// Builds from `datum`, which must be one value of type `ty`.
+/// Builds from `body`, which must be one value of type `ty`.
 pub(crate) fn walk<B: Build>(
     graph: &Graph,
     ty: NodeId,
-    datum: &[u8],
+    body: Body<'_>,
     limits: &Limits,
 ) -> Result<B::Value> {
-    Reader::whole(datum, limits, |reader| value::<B>(graph, ty, reader))
+    Reader::whole_body(body, limits, |reader| value::<B>(graph, ty, reader))
 }
 
 #[inline]
-fn value<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B::Value> {
+pub(crate) fn value<B: Build>(
+    graph: &Graph,
+    ty: NodeId,
+    reader: &mut Reader<'_>,
+) -> Result<B::Value> {
     let mut node = &graph[ty];
     let mut branch = None;
     if let Kind::Union(branches) = &node.kind {
