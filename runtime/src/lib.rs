@@ -4,9 +4,15 @@
 pub mod blocking;
 #[doc(hidden)]
 pub mod codec;
+#[cfg(feature = "container")]
+pub mod container;
 mod datum;
 mod dynamic;
 mod error;
+#[cfg(feature = "apache-avro")]
+pub mod generic;
+#[cfg(feature = "kafka")]
+pub mod kafka;
 mod limits;
 mod logical;
 mod macros;
@@ -55,5 +61,7 @@ pub use crate::serdes::{
     SubjectStrategy, Validator,
 };
 pub use crate::serdes::{AvroSerializer, Message};
+#[cfg(all(feature = "registry", feature = "apache-avro"))]
+pub use crate::serdes::GenericSerializer;
 pub use crate::traits::{AvroRecord, AvroType, Convert, Decode, DecodeOwned, Encode, Lend};
 pub use crate::version_writer::{Loss, VersionWriter};

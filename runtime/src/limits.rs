@@ -16,13 +16,14 @@ pub struct Limits {
     depth: usize,
     stack_bytes: usize,
     pub(crate) empty_items: usize,
+    pub(crate) block_bytes: usize,
     pub(crate) trailing_bytes: bool,
 }
 
 impl Limits {
     /// The default limits.
     pub const fn new() -> Self {
-        Self { depth: 256, stack_bytes: 1 << 20, empty_items: 1 << 20, trailing_bytes: false }
+        Self { depth: 256, stack_bytes: 1 << 20, empty_items: 1 << 20, block_bytes: 64 << 20, trailing_bytes: false }
     }
 
     /// How deep records may nest. The default is 256.
@@ -44,6 +45,13 @@ impl Limits {
     #[must_use]
     pub const fn max_empty_items(self, empty_items: usize) -> Self {
         Self { empty_items, ..self }
+    }
+
+    /// How large the header of a container file, or one of its blocks once decompressed, may be.
+    /// The default is 64 MiB.
+    #[must_use]
+    pub const fn max_block_bytes(self, block_bytes: usize) -> Self {
+        Self { block_bytes, ..self }
     }
 
     /// Whether bytes may follow the datum. By default they are an error, since they usually mean

@@ -103,13 +103,10 @@ impl Place<'_> {
             .then(|| format_ident!("default_{}", member.ident))
     }
 
-    pub(super) fn serde_default_attribute(
-        &self,
-        item: &Item,
-        member: &Member,
-        field: &Field,
-    ) -> Option<TokenStream> {
-        let path = format!("{}::{}", item.name, self.serde_default_function(member, field)?);
+    /// A view shares the owned type's function, and so has defaults only for what it does not borrow.
+    pub(super) fn serde_default_attribute(&self, item: &Item, member: &Member, field: &Field, form: Form) -> Option<TokenStream> {
+        let function = self.serde_default_function(member, field).filter(|_| !self.borrows(&member.ty, form))?;
+        let path = format!("{}::{function}", item.name);
         Some(quote!(#[serde(default = #path)]))
     }
 

@@ -128,8 +128,8 @@ impl Place<'_> {
                         ident,
                         &branch.name().map_or(branch.kind.name().to_owned(), ToString::to_string),
                     );
-                    let ty = self.rust_type(ty, form);
-                    quote!(#rename #ident(#ty))
+                    let (borrow, ty) = (self.serde_borrow(ty, form), self.rust_type(ty, form));
+                    quote!(#rename #ident(#borrow #ty))
                 });
                 quote!(pub enum #name { #(#variants,)* })
             }
@@ -147,10 +147,10 @@ impl Place<'_> {
             let (Member { ident, attributes, .. }, ty) = (member, self.rust_type(&member.ty, form));
             let (docs, rename) =
                 (doc_comment(field.attributes.text("doc")), self.serde_rename(ident, &field.name));
-            let default = self.serde_default_attribute(item, member, field);
+            let (default, borrow) = (self.serde_default_attribute(item, member, field, form), self.serde_borrow(&member.ty, form));
             let owned_only =
-                (form == Form::Owned).then(|| quote!(#default #builder #(#attributes)*));
-            quote!(#docs #rename #owned_only pub #ident: #ty)
+                (form == Form::Owned).then(|| quote!(#builder #(#attributes)*));
+            quote!(#docs #rename #default #borrow #owned_only pub #ident: #ty)
         };
         fields.map(declare).collect()
     }
@@ -179,8 +179,7 @@ impl Place<'_> {
             standard.iter().map(ToTokens::to_token_stream).collect();
         let mut attributes = TokenStream::new();
         if self.config.serde {
-            derives.push(quote!(#runtime::serde::Serialize));
-            derives.extend(is_owned.then(|| quote!(#runtime::serde::Deserialize)));
+            derives.extend([quote!(#runtime::serde::Serialize), quote!(#runtime::serde::Deserialize)]);
             let path = format!("{}::serde", self.runtime_text());
             attributes.extend(quote!(#[serde(crate = #path)]));
         }
@@ -198,6 +197,10 @@ impl Place<'_> {
 
     fn runtime_text(&self) -> String {
         self.runtime.to_string().replace(' ', "")
+    }
+
+    fn serde_borrow(&self, ty: &Ty, form: Form) -> Option<TokenStream> {
+        (self.config.serde && self.borrows(ty, form)).then(|| quote!(#[serde(borrow)]))
     }
 
     fn serde_rename(&self, ident: &Ident, avro_name: &str) -> Option<TokenStream> {

@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 
 use crate::emit::wire::scalar_marker;
 use crate::names::ident;
-use crate::types::{Catalog, Item, Modules, Shape, Ty};
+use crate::types::{Catalog, Item, Modules, Shape, Traits, Ty};
 use crate::{Config, TimeTypes};
 
 /// The module that code is being written for.
@@ -97,6 +97,11 @@ impl<'a> Place<'a> {
             }
             Ty::Custom { rust, .. } => quote!(#rust),
         }
+    }
+
+    /// Whether this form of `ty` differs from the owned one.
+    pub(super) fn borrows(&self, ty: &Ty, form: Form) -> bool {
+        form == Form::View && Traits::of(ty, &self.catalog.items, self.graph).borrows
     }
 
     fn text_type(&self, form: Form) -> TokenStream {

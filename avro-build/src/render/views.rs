@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::paths::{Form, Place};
-use crate::types::{Item, Member, Shape, Traits, Ty};
+use crate::types::{Item, Member, Shape, Ty};
 
 impl Place<'_> {
     pub(super) fn view(&self, item: &Item) -> Option<TokenStream> {
@@ -53,7 +53,7 @@ impl Place<'_> {
 
     /// An expression that turns `value`, the view's form of `ty`, into the owned form.
     fn owned(&self, ty: &Ty, value: TokenStream) -> TokenStream {
-        if !Traits::of(ty, &self.catalog.items, self.graph).borrows {
+        if !self.borrows(ty, Form::View) {
             return value;
         }
         let each = ty.inner().map(|inner| self.owned(inner, quote!(value)));

@@ -50,7 +50,7 @@ impl Build for Validate {
 }
 
 /// Checks the bytes of a decimal, or the text of a UUID.
-pub(super) fn check_logical(logical: Logical, bytes: &[u8]) -> Result<()> {
+pub(crate) fn check_logical(logical: Logical, bytes: &[u8]) -> Result<()> {
     match logical {
         Logical::Decimal { precision, .. } => {
             Unscaled::from_bytes(bytes)?.rescale(0, precision).map(drop)

@@ -16,7 +16,7 @@ pub(crate) enum Scalar<'a> {
     /// Of `bytes` or a fixed.
     Bytes(&'a [u8]),
     String(&'a str),
-    Symbol(usize, &'a str),
+    Symbol(#[cfg_attr(not(feature = "apache-avro"), expect(dead_code))] usize, &'a str),
 }
 
 /// Makes something of a datum, from the inside out.

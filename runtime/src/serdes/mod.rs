@@ -28,6 +28,8 @@ pub use self::config::{SchemaChoice, SerdeConfig};
 pub use self::deserializer::{AvroDeserializer, Datum};
 #[cfg(feature = "registry")]
 pub use self::generic::{GenericDatum, GenericDeserializer};
+#[cfg(all(feature = "registry", feature = "apache-avro"))]
+pub use self::generic::GenericSerializer;
 #[cfg(feature = "registry")]
 pub use self::subject::SubjectStrategy;
 #[cfg(feature = "registry")]

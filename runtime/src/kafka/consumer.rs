@@ -1,0 +1,158 @@
+//! A consumer that stores an offset only once the application is done with its message.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rdkafka::consumer::{Consumer as _, ConsumerContext, DefaultConsumerContext, StreamConsumer};
+use rdkafka::error::RDKafkaErrorCode;
+use rdkafka::message::{BorrowedHeaders, OwnedHeaders, OwnedMessage};
+use rdkafka::{ClientConfig, Message as _};
+
+use super::{BadMessage, Key, Message, RecvError};
+use crate::{AvroDeserializer, DecodeOwned, Error, Registry, Result, SerdeConfig};
+
+/// Between tries at a message that the registry is needed for, so that a plain loop does not spin.
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+
+/// Receives messages with keys of kind `K` and values of type `V`, at least once.
+///
+/// A message counts as done when it is [acknowledged](Self::ack) or when the next one is asked for.
+/// Only then is its offset stored, for librdkafka to commit. So `enable.auto.offset.store` is always
+/// off, and `auto.offset.reset` is `earliest` unless you set it.
+pub struct Consumer<K: Key, V, C: ConsumerContext + 'static = DefaultConsumerContext> {
+    client: StreamConsumer<C>,
+    keys: K::Deserializer,
+    values: AvroDeserializer<V>,
+    /// A message that was taken from librdkafka but still waits for its schema. It is kept here, not
+    /// in the future, so that a cancelled or failed call loses nothing.
+    waiting: Option<OwnedMessage>,
+    has_failed: bool,
+    progress: Progress,
+}
+
+/// The message that was handed over last.
+#[derive(Default)]
+struct Progress {
+    topic: Arc<str>,
+    /// Its partition and offset, until that is stored.
+    unstored: Option<(i32, i64)>,
+}
+
+impl Progress {
+    fn hand_over<K, V>(&mut self, raw: &impl rdkafka::Message, (key, value): (Option<K>, Option<V>), headers: Option<OwnedHeaders>) -> Message<K, V> {
+        self.note(raw);
+        Message { key, value, topic: self.topic.clone(), partition: raw.partition(), offset: raw.offset(), timestamp: raw.timestamp(), headers }
+    }
+
+    fn note(&mut self, raw: &impl rdkafka::Message) {
+        if *self.topic != *raw.topic() {
+            self.topic = raw.topic().into();
+        }
+        self.unstored = Some((raw.partition(), raw.offset()));
+    }
+}
+
+impl<K: Key, V: DecodeOwned> Consumer<K, V> {
+    /// Subscribes to `topics`, whose messages are in Confluent's formats.
+    pub fn new(config: &ClientConfig, registry: &Registry, topics: &[&str]) -> Result<Self> {
+        // With one topic, the registry is told the subject, which places an ID in its context.
+        let serde = if let [topic] = topics { SerdeConfig::topic(*topic) } else { SerdeConfig::new() };
+        Self::with_config(config, registry, topics, serde.clone(), serde)
+    }
+
+    /// The same, with the settings for reading keys and values.
+    pub fn with_config(config: &ClientConfig, registry: &Registry, topics: &[&str], keys: SerdeConfig, values: SerdeConfig) -> Result<Self> {
+        Self::with_context(config, DefaultConsumerContext, registry, topics, keys, values)
+    }
+}
+
+impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
+    /// The same, with your own rdkafka context. With no `topics`, assign partitions through
+    /// [`client`](Self::client).
+    pub fn with_context(config: &ClientConfig, context: C, registry: &Registry, topics: &[&str], keys: SerdeConfig, values: SerdeConfig) -> Result<Self> {
+        let mut config = config.clone();
+        config.set("enable.auto.offset.store", "false");
+        // With librdkafka's `latest`, a crash before a group's first commit would skip messages.
+        if config.get("auto.offset.reset").is_none() {
+            config.set("auto.offset.reset", "earliest");
+        }
+        let client: StreamConsumer<C> = config.create_with_context(context)?;
+        if !topics.is_empty() {
+            client.subscribe(topics)?;
+        }
+        let (keys, values) = (K::deserializer(registry, keys), AvroDeserializer::with_config(registry, values));
+        Ok(Self { client, keys, values, waiting: None, has_failed: false, progress: Progress::default() })
+    }
+
+    /// The rdkafka consumer, to commit, pause or seek. Do not receive from it.
+    pub fn client(&self) -> &StreamConsumer<C> {
+        &self.client
+    }
+
+    /// Says that the application is done with the last message. Call it before shutting down, or that
+    /// message is delivered again.
+    pub fn ack(&mut self) -> Result<()> {
+        let Some((partition, offset)) = self.progress.unstored.take() else { return Ok(()) };
+        match self.client.store_offset(&self.progress.topic, partition, offset) {
+            // The partition has gone to another consumer, which reads the message again.
+            Err(error) if matches!(error.rdkafka_error_code(), Some(RDKafkaErrorCode::State | RDKafkaErrorCode::UnknownPartition)) => Ok(()),
+            outcome => Ok(outcome?),
+        }
+    }
+
+    /// Acknowledges the last message and waits for the next. It is safe to cancel.
+    pub async fn recv(&mut self) -> Result<Message<K::Received, V>, RecvError> {
+        self.ack().map_err(RecvError::Interrupted)?;
+        loop {
+            if let Some(raw) = &self.waiting {
+                if self.has_failed {
+                    tokio::time::sleep(RETRY_PAUSE).await;
+                }
+                let decoded = Box::pin(decode::<K, V>(&self.keys, &self.values, raw)).await;
+                self.has_failed = decoded.as_ref().is_err_and(|error| !error.is_bad_message());
+                let outcome = match decoded {
+                    Ok(parts) => Ok(self.progress.hand_over(raw, parts, raw.headers().cloned())),
+                    Err(error) if self.has_failed => return Err(RecvError::Interrupted(error)),
+                    Err(error) => {
+                        self.progress.note(raw);
+                        Err(RecvError::BadMessage(Box::new(BadMessage { error, raw: raw.clone() })))
+                    }
+                };
+                self.waiting = None;
+                return outcome;
+            }
+            let raw = self.client.recv().await.map_err(|error| RecvError::Interrupted(error.into()))?;
+            match try_decode::<K, V>(&self.keys, &self.values, &raw) {
+                Some(parts) => return Ok(self.progress.hand_over(&raw, parts, raw.headers().map(BorrowedHeaders::detach))),
+                None => self.waiting = Some(raw.detach()),
+            }
+        }
+    }
+}
+
+type Parts<K, V> = (Option<<K as Key>::Received>, Option<V>);
+
+/// The usual case: both schemas are known and the message is good.
+#[inline]
+fn try_decode<K: Key, V: DecodeOwned>(keys: &K::Deserializer, values: &AvroDeserializer<V>, raw: &rdkafka::message::BorrowedMessage<'_>) -> Option<Parts<K, V>> {
+    let headers = raw.headers();
+    let key = raw.key().map_or(Some(None), |key| K::try_read(keys, key, &headers)?.ok().map(Some))?;
+    let value = raw.payload().map_or(Some(None), |value| values.try_deserialize(value, &headers)?.ok().map(Some))?;
+    Some((key, value))
+}
+
+async fn decode<K: Key, V: DecodeOwned>(keys: &K::Deserializer, values: &AvroDeserializer<V>, raw: &OwnedMessage) -> Result<Parts<K, V>> {
+    let headers = raw.headers();
+    let key = match raw.key() {
+        Some(key) => Some(K::read(keys, key, &headers).await.map_err(|error: Error| error.context("its key"))?),
+        None => None,
+    };
+    Ok((key, values.deserialize_message(raw.payload(), &headers).await?))
+}
+
+impl<K: Key, V, C: ConsumerContext + 'static> fmt::Debug for Consumer<K, V, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Consumer").field("values", &self.values).finish_non_exhaustive()
+    }
+}

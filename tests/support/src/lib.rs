@@ -1,0 +1,7 @@
+//! What the tests and the benchmark share.
+
+mod data;
+mod memory;
+
+pub use crate::data::{Sampler, put_bytes, put_long};
+pub use crate::memory::{Counting, Usage, heap_usage};
