@@ -22,20 +22,20 @@ fn load_versions<'a>(current: &Loaded, earlier: &'a [PathBuf]) -> Result<Vec<Ver
     earlier.iter().map(load).collect()
 }
 
-/// Checks each type that is the top of a file, now or in an earlier version.
-pub(crate) fn check_all(
+/// Explains each type that breaks `level`, among those at the top of an earlier version's files.
+pub fn find_breaks(
     current: &Loaded,
     level: Compatibility,
     earlier: &[PathBuf],
-) -> Result<(), Error> {
+) -> Result<Vec<String>, Error> {
     let versions = load_versions(current, earlier)?;
-    let (mut errors, mut compared) = (Vec::new(), 0);
+    let (mut breaks, mut compared) = (Vec::new(), 0);
     for (id, _) in current.graph().named_types() {
         let history: Vec<_> =
             versions.iter().filter_map(|v| Some((v, predecessor(current, id, &v.1)?))).collect();
         if history.iter().any(|((_, old), found)| old.is_top_level(*found)) {
             compared += 1;
-            errors.extend(check(current, id, level, &history).err());
+            breaks.extend(explain_break(current, id, level, &history));
         }
     }
     if compared == 0 && !earlier.is_empty() {
@@ -44,7 +44,7 @@ pub(crate) fn check_all(
             "no type of the earlier versions is among the schemas; {hint}"
         )));
     }
-    Error::check(errors)
+    Ok(breaks)
 }
 
 /// Checks one type. Where a version has none of its name, that version's first file stands for it.
@@ -63,7 +63,7 @@ pub fn check_history(
         };
         history.push((version, found.ok_or_else(missing)?));
     }
-    check(current, id, level, &history)
+    Error::check(explain_break(current, id, level, &history).map(Error::new))
 }
 
 fn predecessor(current: &Loaded, id: NodeId, old: &Loaded) -> Option<NodeId> {
@@ -71,18 +71,18 @@ fn predecessor(current: &Loaded, id: NodeId, old: &Loaded) -> Option<NodeId> {
     [&named.name].into_iter().chain(&named.aliases).find_map(|name| old.graph().find(name))
 }
 
-fn check(
+fn explain_break(
     current: &Loaded,
     id: NodeId,
     level: Compatibility,
     history: &[(&Version<'_>, NodeId)],
-) -> Result<(), Error> {
+) -> Option<String> {
     let schemas: Vec<Schema> = history.iter().map(|((_, old), found)| old.schema(*found)).collect();
-    let Err(incompatible) = level.check(&current.schema(id), &schemas) else { return Ok(()) };
+    let incompatible = level.check(&current.schema(id), &schemas).err()?;
     let mut message = format!("{} is not {level} compatible", current.graph().describe(id));
     for reason in incompatible.reasons() {
         let ((_, old), found) = history[reason.history_index().unwrap_or_default()];
         message += &format!("\n- {}", reason.against(old.file_of(found)));
     }
-    Err(Error::new(message))
+    Some(message)
 }

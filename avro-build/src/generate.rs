@@ -34,6 +34,20 @@ impl Generated {
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
+
+    /// Writes the code to `file`, unless that holds it already.
+    pub fn write_to(&self, file: impl AsRef<Path>) -> Result<(), Error> {
+        let file = file.as_ref();
+        if fs::read(file).is_ok_and(|old| old == self.code.as_bytes()) {
+            return Ok(());
+        }
+        let written = file
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| fs::write(file, &self.code));
+        written
+            .map_err(|error| Error::new(format_args!("cannot write {}: {error}", file.display())))
+    }
 }
 
 /// A named Avro type and the Rust type made for it.
@@ -69,15 +83,7 @@ impl Config {
             }
             generated.warnings.iter().for_each(|warning| instruct_cargo("warning", warning));
         }
-        if fs::read(&file).ok().as_deref() != Some(generated.code.as_bytes()) {
-            let written = file
-                .parent()
-                .map_or(Ok(()), fs::create_dir_all)
-                .and_then(|()| fs::write(&file, &generated.code));
-            written.map_err(|error| {
-                Error::new(format_args!("cannot write {}: {error}", file.display()))
-            })?;
-        }
+        generated.write_to(file)?;
         Ok(generated)
     }
 
@@ -91,7 +97,9 @@ impl Config {
         let files = schema_files(&self.inputs, &self.excluded)?;
         let loaded = Loaded::all(&files)?;
         if let Some((level, earlier)) = &self.history {
-            evolution::check_all(&loaded, *level, earlier)?;
+            Error::check(
+                evolution::find_breaks(&loaded, *level, earlier)?.into_iter().map(Error::new),
+            )?;
         }
         let catalog = Catalog::new(&loaded, self)?;
         let runtime = self.runtime_path.as_deref().unwrap_or("::avro_runtime");

@@ -34,7 +34,7 @@ pub mod internal {
     pub use crate::emit::{
         Body, Codec, FieldCodec, Identity, VariantCodec, logical_marker, text_literal,
     };
-    pub use crate::evolution::check_history;
+    pub use crate::evolution::{check_history, find_breaks};
     pub use crate::generate::import;
     pub use crate::load::{Loaded, nearest, schema_files};
     pub use crate::names::{Case, variant_name};

@@ -18,6 +18,9 @@ pub(crate) struct Target<'a> {
     pub(crate) ty: syn::Type,
     /// The type parameters that some field on the wire mentions.
     wire_parameters: Vec<Ident>,
+    /// Whether a field on the wire is borrowed for `'static`. Such a type is written like any
+    /// other, and read only from bytes that live as long.
+    borrows_static: bool,
 }
 
 /// Whether a path in `ty` starts with a name that `is_wanted`.
@@ -33,6 +36,18 @@ pub(crate) fn mentions(ty: &syn::Type, is_wanted: impl Fn(&Ident) -> bool) -> bo
     let mut search = Search(is_wanted, false);
     search.visit_type(ty);
     search.1
+}
+
+fn mentions_static(ty: &syn::Type) -> bool {
+    struct Search(bool);
+    impl Visit<'_> for Search {
+        fn visit_lifetime(&mut self, lifetime: &Lifetime) {
+            self.0 |= lifetime.ident == "static";
+        }
+    }
+    let mut search = Search(false);
+    search.visit_type(ty);
+    search.0
 }
 
 /// Spells out `Self`, which means something else in the impls, and can make lifetimes `'static`.
@@ -77,6 +92,9 @@ impl<'a> Target<'a> {
             generics,
             ty: parse_quote!(#ident #arguments),
             wire_parameters,
+            borrows_static: fields
+                .iter()
+                .any(|field| field.attributes.with.is_none() && mentions_static(field.ty)),
         }
     }
 
@@ -127,12 +145,14 @@ impl<'a> Target<'a> {
     }
 
     pub(crate) fn codec(&self, body: Body) -> Codec {
+        let parameters = self.generics.lifetimes().map(|parameter| parameter.lifetime.clone());
         Codec {
             rt: self.rt.clone(),
             marker: self.ty.to_token_stream(),
             value: self.ty.to_token_stream(),
             generics: self.generics.clone(),
             wire_parameters: self.wire_parameters.clone(),
+            borrows: parameters.chain(self.borrows_static.then(|| parse_quote!('static))).collect(),
             path: self.ident.to_token_stream(),
             body,
         }
@@ -142,6 +162,7 @@ impl<'a> Target<'a> {
     pub(crate) fn public_impls(&self, codec: &Codec, marker: &TokenStream) -> TokenStream {
         let (rt, ident, de) = (&self.rt, self.ident, codec.input_lifetime());
         let (mut arguments, mut bounds) = (Vec::new(), Vec::new());
+        bounds.extend(self.borrows_static.then(|| parse_quote!(#de: 'static)));
         for parameter in &self.generics.params {
             arguments.push(match parameter {
                 GenericParam::Lifetime(_) => quote!(#de),

@@ -51,17 +51,17 @@ impl Compatibility {
         }
     }
 
+    /// Whether the level looks at every earlier version, and not only at the latest.
+    pub const fn is_transitive(self) -> bool {
+        matches!(self, Self::BackwardTransitive | Self::ForwardTransitive | Self::FullTransitive)
+    }
+
     /// Checks `new` against its `history`, oldest version first.
     pub fn check(self, new: &Schema, history: &[impl Borrow<Schema>]) -> Result<(), Incompatible> {
-        let (backward, forward, versions) = match self {
-            Self::None => (false, false, 0),
-            Self::Backward => (true, false, 1),
-            Self::Forward => (false, true, 1),
-            Self::Full => (true, true, 1),
-            Self::BackwardTransitive => (true, false, usize::MAX),
-            Self::ForwardTransitive => (false, true, usize::MAX),
-            Self::FullTransitive => (true, true, usize::MAX),
-        };
+        let is_full = matches!(self, Self::Full | Self::FullTransitive);
+        let backward = is_full || matches!(self, Self::Backward | Self::BackwardTransitive);
+        let forward = is_full || matches!(self, Self::Forward | Self::ForwardTransitive);
+        let versions = if self.is_transitive() { history.len() } else { 1 };
         let mut reasons = Vec::new();
         for (index, old) in history.iter().map(Borrow::borrow).enumerate().rev().take(versions) {
             for (applies, reader, writer, is_forward) in

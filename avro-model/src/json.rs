@@ -7,7 +7,7 @@ use jsonc_parser::ast::{Object, ObjectProp, Value};
 use jsonc_parser::errors::ParseError;
 use jsonc_parser::{CollectOptions, ParseOptions};
 
-/// A JSON value. `Display` writes it as compact, strict JSON.
+/// A JSON value. `Display` writes it as strict JSON: compact, or indented with `{:#}`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Json {
     /// `null`.
@@ -80,30 +80,52 @@ impl From<&str> for Json {
 
 impl fmt::Display for Json {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let comma = |index: usize| if index == 0 { "" } else { "," };
+        self.write(f, f.alternate().then_some(0))
+    }
+}
+
+impl Json {
+    /// With a `level` of indentation, each item and member gets a line.
+    fn write(&self, f: &mut fmt::Formatter<'_>, level: Option<usize>) -> fmt::Result {
         match self {
             Self::Null => f.write_str("null"),
-            Self::Bool(value) => value.fmt(f),
+            Self::Bool(value) => write!(f, "{value}"),
             Self::Number(text) => f.write_str(text),
             Self::String(text) => f.write_str(&quote(text)),
             Self::Array(items) => {
-                f.write_char('[')?;
-                for (index, item) in items.iter().enumerate() {
-                    f.write_str(comma(index))?;
-                    item.fmt(f)?;
-                }
-                f.write_char(']')
+                write_list(f, ['[', ']'], items.iter().map(|item| (None, item)), level)
             }
-            Self::Object(members) => {
-                f.write_char('{')?;
-                for (index, (key, value)) in members.iter().enumerate() {
-                    write!(f, "{}{}:", comma(index), quote(key))?;
-                    value.fmt(f)?;
-                }
-                f.write_char('}')
-            }
+            Self::Object(members) => write_list(
+                f,
+                ['{', '}'],
+                members.iter().map(|(key, value)| (Some(key), value)),
+                level,
+            ),
         }
     }
+}
+
+fn write_list<'j>(
+    f: &mut fmt::Formatter<'_>,
+    [open, close]: [char; 2],
+    entries: impl ExactSizeIterator<Item = (Option<&'j String>, &'j Json)>,
+    level: Option<usize>,
+) -> fmt::Result {
+    let (level, inner) = (level.filter(|_| entries.len() > 0), level.map(|level| level + 1));
+    let new_line = |f: &mut fmt::Formatter<'_>, level: Option<usize>| {
+        level.map_or(Ok(()), |level| write!(f, "\n{}", "  ".repeat(level)))
+    };
+    f.write_char(open)?;
+    for (index, (key, value)) in entries.enumerate() {
+        f.write_str(if index == 0 { "" } else { "," })?;
+        new_line(f, inner)?;
+        key.map_or(Ok(()), |key| {
+            write!(f, "{}:{}", quote(key), if level.is_some() { " " } else { "" })
+        })?;
+        value.write(f, inner)?;
+    }
+    new_line(f, level)?;
+    f.write_char(close)
 }
 
 /// `text` as a JSON string.

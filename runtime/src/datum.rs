@@ -1,6 +1,6 @@
 //! Bare data: one value under its own schema, with no frame.
 
-use crate::codec::{DecodeAs, Depth, EncodeAs, Reader, Same};
+use crate::codec::{Body, DecodeAs, Depth, EncodeAs, Reader, Same};
 use crate::{Decode, Encode, Limits, Result};
 
 /// What a new buffer starts with. Most messages fit, and so cost one allocation.
@@ -61,7 +61,9 @@ pub fn from_slice<'de, T: Decode<'de>>(bytes: &'de [u8]) -> Result<T> {
 /// [`from_slice`] under other limits.
 #[inline]
 pub fn from_slice_with<'de, T: Decode<'de>>(bytes: &'de [u8], limits: &Limits) -> Result<T> {
-    Reader::whole(bytes, limits, |reader| T::Codec::decode(reader, Same))
+    Reader::whole_value::<T::Codec, T>(Body::datum(bytes), limits, |reader| {
+        T::Codec::decode(reader, Same)
+    })
 }
 
 /// Decodes over an existing value and reuses its allocations. Nothing of the old value remains;

@@ -55,13 +55,13 @@ pub use crate::logical::time::{
 pub use crate::registry::Registry;
 pub use crate::resolver::Resolver;
 pub use crate::schema::{Field, Type, TypeName, assert_compatible, schema_of, try_schema_of};
+#[cfg(all(feature = "registry", feature = "apache-avro"))]
+pub use crate::serdes::GenericSerializer;
 #[cfg(feature = "registry")]
 pub use crate::serdes::{
     AvroDeserializer, Datum, GenericDatum, GenericDeserializer, SchemaChoice, SerdeConfig,
     SubjectStrategy, Validator,
 };
 pub use crate::serdes::{AvroSerializer, Message};
-#[cfg(all(feature = "registry", feature = "apache-avro"))]
-pub use crate::serdes::GenericSerializer;
 pub use crate::traits::{AvroRecord, AvroType, Convert, Decode, DecodeOwned, Encode, Lend};
 pub use crate::version_writer::{Loss, VersionWriter};

@@ -23,13 +23,20 @@ pub struct Limits {
 impl Limits {
     /// The default limits.
     pub const fn new() -> Self {
-        Self { depth: 256, stack_bytes: 1 << 20, empty_items: 1 << 20, block_bytes: 64 << 20, trailing_bytes: false }
+        Self {
+            depth: 256,
+            stack_bytes: 1 << 20,
+            empty_items: 1 << 20,
+            block_bytes: 64 << 20,
+            trailing_bytes: false,
+        }
     }
 
     /// How deep records may nest. The default is 256.
     #[must_use]
     pub const fn max_depth(self, depth: usize) -> Self {
-        Self { depth, ..self }
+        // `usize::MAX` is how a reader says "at no depth".
+        Self { depth: depth - (depth == usize::MAX) as usize, ..self }
     }
 
     /// How much of the calling thread's stack nested values may take. The default is 1 MiB; raise

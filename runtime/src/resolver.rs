@@ -72,7 +72,7 @@ impl<T: AvroType> Resolver<T> {
 
     #[inline]
     pub(crate) fn decode_body<'de, V: Decode<'de>>(&self, body: Body<'de>) -> Result<V> {
-        Reader::whole_body(body, &self.limits, |reader| self.read(reader))
+        Reader::whole_value::<V::Codec, V>(body, &self.limits, |reader| self.read(reader))
     }
 
     #[inline]

@@ -11,12 +11,18 @@ fn main() -> Result<(), avro_build::Error> {
     println!("cargo::rustc-check-cfg=cfg(schema_sets)");
     let Some(sets) = std::env::var_os("SCHEMA_SETS") else { return Ok(()) };
     println!("cargo::rustc-cfg=schema_sets");
-    let stamps = ["Science", "Template", "Difference"].map(|cutout| format!("topLevelRecord.cutout{cutout}.stampData"));
+    let stamps = ["Science", "Template", "Difference"]
+        .map(|cutout| format!("topLevelRecord.cutout{cutout}.stampData"));
     for set in ["debezium", "fineract", "fink-ztf-v2", "venice-v2"] {
-        let config = Config::new().schemas(Path::new(&sets).join(set).join("schemas")).name(set).serde(true);
+        let config =
+            Config::new().schemas(Path::new(&sets).join(set).join("schemas")).name(set).serde(true);
         // The peers want bytes as bytes, not as a sequence.
         let bytes = stamps.iter().filter(|_| set == "fink-ztf-v2");
-        bytes.fold(config, |config, field| config.attribute(field, r#"#[serde(with = "serde_bytes")]"#)).compile()?;
+        bytes
+            .fold(config, |config, field| {
+                config.attribute(field, r#"#[serde(with = "serde_bytes")]"#)
+            })
+            .compile()?;
     }
     Ok(())
 }

@@ -24,6 +24,8 @@ pub struct Codec {
     pub generics: Generics,
     /// The type parameters whose values go on the wire.
     pub wire_parameters: Vec<Ident>,
+    /// The lifetimes for which its fields borrow from the input.
+    pub borrows: Vec<Lifetime>,
     /// The path that builds a value: a struct's name, an enum's name, or a variant.
     pub path: TokenStream,
     /// What the type is made of.
@@ -186,12 +188,12 @@ impl Codec {
     /// `impl<…> subject where …`, with `bound` on the wire parameters.
     fn head(&self, subject: TokenStream, bound: Option<TokenStream>, reads: bool) -> TokenStream {
         let de = self.input_lifetime();
-        if self.generics.params.is_empty() {
+        if self.generics.params.is_empty() && self.borrows.is_empty() {
             return if reads { quote!(impl<#de> #subject) } else { quote!(impl #subject) };
         }
         let mut generics = self.generics.clone();
         if reads {
-            let borrowed = self.generics.lifetimes().map(|parameter| &parameter.lifetime);
+            let borrowed = &self.borrows;
             generics.params.insert(0, parse_quote!(#de: #(#borrowed)+*));
         }
         for (parameter, bound) in self.wire_parameters.iter().zip(bound.iter().cycle()) {

@@ -55,7 +55,7 @@ impl Codec {
             _ => (None, Some(quote!(let record =)), Some(quote!(let mut record =))),
         };
         let enter = quote! {
-            let marks = &mut [0; #count];
+            let marks = &mut #rt::marks::<#count>();
             #reader #rt::RecordReader::new(reader, &plan, marks)?;
         };
         let (encode, decode) =

@@ -7,7 +7,17 @@ use crate::Error;
 
 impl File {
     pub(super) fn idl_to_json(self) -> Result<Self, Error> {
-        let output = avdl::Idl::new().convert(&self.path).map_err(|report| {
+        // A file of named types alone is neither a protocol nor a schema, and only yields its types.
+        let as_protocol = |output: avdl::SchemataOutput| {
+            let types: Vec<String> =
+                output.schemas.iter().map(|named| format!("{:#}", named.schema)).collect();
+            format!(r#"{{"protocol": "Types", "types": [{}]}}"#, types.join(", "))
+        };
+        let converted =
+            avdl::Idl::new().convert(&self.path).map(|output| format!("{:#}", output.json));
+        let text =
+            converted.or_else(|_| avdl::Idl2Schemata::new().extract(&self.path).map(as_protocol));
+        let text = text.map_err(|report| {
             let start = report
                 .labels()
                 .and_then(|mut labels| labels.next())
@@ -20,12 +30,7 @@ impl File {
         })?;
         let mut imports = Vec::new();
         gather_imports(&self.path, &self.text, &mut imports);
-        Ok(Self {
-            label: format!("{} (as JSON)", self.label),
-            text: format!("{:#}", output.json),
-            imports,
-            ..self
-        })
+        Ok(Self { label: format!("{} (as JSON)", self.label), text, imports, ..self })
     }
 }
 

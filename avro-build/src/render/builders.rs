@@ -1,52 +1,81 @@
-//! The attributes that make `bon` derive a builder with the schema's defaults.
+//! Builders, by `bon`, that fill in the schema's defaults.
 
-use avro_model::{Json, Kind};
-use proc_macro2::TokenStream;
+use avro_model::{Field, Json, Kind};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::ext::IdentExt;
 
-use super::paths::Place;
+use super::docs::doc_comment;
+use super::paths::{Form, Place};
 use crate::names::{Case, Scope, ident};
-use crate::types::{Item, Ty};
+use crate::types::{Item, Member, Ty};
 
 /// Names that bon's own items have, as it would spell a member's state.
-const RESERVED: [&str; 9] =
-    ["Build", "Builder", "Self", "Super", "Crate", "State", "Empty", "IsComplete", "Sealed"];
+const RESERVED: [&str; 10] =
+    ["Build", "Builder", "Self", "Super", "Crate", "State", "Empty", "IsComplete", "Sealed", "S"];
 
 impl Place<'_> {
-    pub(super) fn builder_attribute(&self, item: &Item) -> Option<TokenStream> {
+    /// It gets a module of its own, because bon's code expects `Option` and `Some` to be the
+    /// prelude's, and a schema may have taken those names.
+    pub(super) fn builder(&self, item: &Item) -> Option<TokenStream> {
         let (name, module) = item.builder.as_ref()?;
-        let (runtime, name, module) = (self.runtime, ident(name), ident(module));
-        Some(quote!(#[builder(crate = #runtime::bon, builder_type = #name, state_mod = #module)]))
+        let (runtime, name, module, inside) =
+            (self.runtime, ident(name), ident(module), self.inside_helper());
+        let (record, setters) = (inside.path(item, Form::Owned), setter_names(item));
+        let parameters = item.members().iter().zip(self.fields_of(item)).zip(&setters).map(
+            |((member, field), setter)| {
+                let (docs, options) = (
+                    doc_comment(field.attributes.text("doc")),
+                    inside.setter_options(member, field),
+                );
+                let (options, ty) = (
+                    (!options.is_empty()).then(|| quote!(#[builder(#(#options),*)])),
+                    inside.rust_type(&member.ty, Form::Owned),
+                );
+                quote!(#docs #options #setter: #ty)
+            },
+        );
+        let fields = item.members().iter().zip(&setters).map(|(Member { ident, .. }, setter)| {
+            if ident == setter { quote!(#ident) } else { quote!(#ident: #setter) }
+        });
+        Some(quote! {
+            #[allow(unused_imports)]
+            pub use #module::#name;
+
+            #[allow(unreachable_code, unused_variables, clippy::too_many_arguments)]
+            mod #module {
+                #[#runtime::bon::bon(crate = #runtime::bon)]
+                impl #record {
+                    /// Starts a builder, in which fields with a default may be left out.
+                    #[builder(builder_type = #name)]
+                    pub fn new(#(#parameters),*) -> Self {
+                        Self { #(#fields),* }
+                    }
+                }
+            }
+        })
     }
 
-    /// The attribute of each field; empty where it needs none.
-    pub(super) fn builder_fields(&self, item: &Item) -> Vec<TokenStream> {
-        if item.builder.is_none() {
-            return vec![TokenStream::new(); item.members().len()];
+    fn setter_options(&self, member: &Member, field: &Field) -> Vec<TokenStream> {
+        let is_option = matches!(member.ty, Ty::Option { .. });
+        let defaults_to_none = is_option
+            && field.default.is_some()
+            && field.attributes.get("default") == Some(&Json::Null);
+        let value = if defaults_to_none { member.ty.inner() } else { Some(&member.ty) };
+        let is_text =
+            matches!(value, Some(Ty::Scalar(id)) if matches!(self.graph[*id].kind, Kind::String));
+        let mut options = Vec::from_iter(is_text.then(|| quote!(into)));
+        if !defaults_to_none {
+            options.extend(is_option.then(|| quote!(required)));
+            options.extend(self.default_value(member, field).map(|value| quote!(default = #value)));
         }
-        let fields = item.members().iter().zip(self.fields_of(item)).zip(setter_names(item));
-        let attributes = fields.map(|((member, field), setter)| {
-            let is_option = matches!(member.ty, Ty::Option { .. });
-            let defaults_to_none = is_option && field.default.is_some() && field.attributes.get("default") == Some(&Json::Null);
-            let value = if is_option && defaults_to_none { member.ty.inner() } else { Some(&member.ty) };
-            let is_text = matches!(value, Some(Ty::Scalar(id)) if matches!(self.graph[*id].kind, Kind::String));
-
-            let mut options = Vec::from_iter(setter.map(|name| quote!(name = #name)));
-            options.extend(is_text.then(|| quote!(into)));
-            if !defaults_to_none {
-                options.extend(is_option.then(|| quote!(required)));
-                options.extend(self.default_value(member, field).map(|value| quote!(default = #value)));
-            }
-            if options.is_empty() { TokenStream::new() } else { quote!(#[builder(#(#options),*)]) }
-        });
-        attributes.collect()
+        options
     }
 }
 
-/// Another name for each field whose own would collide in the builder, where bon also derives
-/// `maybe_field` and the type `Field` from it.
-fn setter_names(item: &Item) -> Vec<Option<proc_macro2::Ident>> {
+/// The name of each field's setter: its own, unless that would collide in the builder, where bon
+/// also derives `maybe_field` and the type `Field` from it.
+fn setter_names(item: &Item) -> Vec<Ident> {
     let names: Vec<String> =
         item.members().iter().map(|member| member.ident.unraw().to_string()).collect();
     let as_type = |name: &str| Case::Camel.apply(name).replace('_', "");
@@ -58,15 +87,12 @@ fn setter_names(item: &Item) -> Vec<Option<proc_macro2::Ident>> {
     {
         types.claim(Case::Camel, taken);
     }
-    let is_free: Vec<bool> =
-        names.iter().map(|name| types.claim(Case::Camel, as_type(name)) == as_type(name)).collect();
-    let rename = |(name, is_free): (&String, bool)| {
-        let stem = format!("{}_field", name.trim_end_matches('_'));
-        (!is_free).then(|| {
-            ident(
-                &(stem.clone() + &types.claim(Case::Camel, as_type(&stem))[as_type(&stem).len()..]),
-            )
-        })
+    let mut is_free = |name: &String| types.claim(Case::Camel, as_type(name)) == as_type(name);
+    let kept: Vec<bool> = names.iter().map(&mut is_free).collect();
+    let setter = |(name, is_kept): (&String, bool)| {
+        let mut longer =
+            (1..).map(|times| format!("{}{}", name.trim_end_matches('_'), "_field".repeat(times)));
+        ident(&if is_kept { name.clone() } else { longer.find(&mut is_free).unwrap_or_default() })
     };
-    names.iter().zip(is_free).map(rename).collect()
+    names.iter().zip(kept).map(setter).collect()
 }

@@ -104,8 +104,16 @@ impl Place<'_> {
     }
 
     /// A view shares the owned type's function, and so has defaults only for what it does not borrow.
-    pub(super) fn serde_default_attribute(&self, item: &Item, member: &Member, field: &Field, form: Form) -> Option<TokenStream> {
-        let function = self.serde_default_function(member, field).filter(|_| !self.borrows(&member.ty, form))?;
+    pub(super) fn serde_default_attribute(
+        &self,
+        item: &Item,
+        member: &Member,
+        field: &Field,
+        form: Form,
+    ) -> Option<TokenStream> {
+        let function = self
+            .serde_default_function(member, field)
+            .filter(|_| !self.borrows(&member.ty, form))?;
         let path = format!("{}::{function}", item.name);
         Some(quote!(#[serde(default = #path)]))
     }

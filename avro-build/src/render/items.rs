@@ -42,8 +42,8 @@ impl Place<'_> {
                 item.members().iter().map(|member| self.type_constant(&member.ty)),
             )
         });
-        let (impls, view) = (codec.impls(), self.view(item));
-        quote!(#declaration #inherent #conveniences #layout #public #wire #impls #view)
+        let (impls, view, builder) = (codec.impls(), self.view(item), self.builder(item));
+        quote!(#declaration #inherent #conveniences #layout #public #wire #impls #view #builder)
     }
 
     pub(super) fn fields_of(&self, item: &Item) -> &[Field] {
@@ -77,15 +77,14 @@ impl Place<'_> {
                 Body::Record { fields: fields.collect(), skipped: Vec::new(), is_variant: false }
             }
         };
+        let generics =
+            if form == Form::View { parse_quote!(<'a>) } else { syn::Generics::default() };
         Codec {
             rt: self.rt.clone(),
             marker: self.path(item, Form::Owned),
             value: self.item_type(item, form),
-            generics: if form == Form::View {
-                parse_quote!(<'a>)
-            } else {
-                syn::Generics::default()
-            },
+            borrows: generics.lifetimes().map(|parameter| parameter.lifetime.clone()).collect(),
+            generics,
             wire_parameters: Vec::new(),
             path: self.path(item, form),
             body,
@@ -142,14 +141,16 @@ impl Place<'_> {
     }
 
     fn field_declarations(&self, item: &Item, form: Form) -> Vec<TokenStream> {
-        let fields = item.members().iter().zip(self.fields_of(item)).zip(self.builder_fields(item));
-        let declare = |((member, field), builder): ((&Member, &Field), TokenStream)| {
+        let fields = item.members().iter().zip(self.fields_of(item));
+        let declare = |(member, field): (&Member, &Field)| {
             let (Member { ident, attributes, .. }, ty) = (member, self.rust_type(&member.ty, form));
             let (docs, rename) =
                 (doc_comment(field.attributes.text("doc")), self.serde_rename(ident, &field.name));
-            let (default, borrow) = (self.serde_default_attribute(item, member, field, form), self.serde_borrow(&member.ty, form));
-            let owned_only =
-                (form == Form::Owned).then(|| quote!(#builder #(#attributes)*));
+            let (default, borrow) = (
+                self.serde_default_attribute(item, member, field, form),
+                self.serde_borrow(&member.ty, form),
+            );
+            let owned_only = (form == Form::Owned).then(|| quote!(#(#attributes)*));
             quote!(#docs #rename #default #borrow #owned_only pub #ident: #ty)
         };
         fields.map(declare).collect()
@@ -179,7 +180,8 @@ impl Place<'_> {
             standard.iter().map(ToTokens::to_token_stream).collect();
         let mut attributes = TokenStream::new();
         if self.config.serde {
-            derives.extend([quote!(#runtime::serde::Serialize), quote!(#runtime::serde::Deserialize)]);
+            derives
+                .extend([quote!(#runtime::serde::Serialize), quote!(#runtime::serde::Deserialize)]);
             let path = format!("{}::serde", self.runtime_text());
             attributes.extend(quote!(#[serde(crate = #path)]));
         }
@@ -187,9 +189,9 @@ impl Place<'_> {
             let is_new = |derive: &&syn::Path| {
                 derive.segments.last().is_none_or(|last| !standard.contains(&last.ident))
             };
-            derives.extend(item.builder.is_some().then(|| quote!(#runtime::bon::Builder)));
+
             derives.extend(item.derives.iter().filter(is_new).map(ToTokens::to_token_stream));
-            attributes.extend(self.builder_attribute(item));
+
             attributes.extend(item.attributes.iter().map(ToTokens::to_token_stream));
         }
         quote!(#[derive(#(#derives),*)] #attributes)

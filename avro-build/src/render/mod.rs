@@ -19,8 +19,10 @@ use crate::types::{Catalog, Item, Modules, Ty};
 use crate::{Config, Error, TimeTypes};
 
 /// Users leave most types unused, and the schemas, not we, decide names, sizes and constants.
+/// rustfmt is kept off a committed file, which would otherwise never match what is generated.
 fn allowances() -> TokenStream {
     quote! {
+        #[rustfmt::skip]
         #[allow(
             dead_code,
             missing_docs,

@@ -19,6 +19,8 @@ pub(super) struct Place<'a> {
     /// The runtime's `codec` module.
     pub(super) rt: TokenStream,
     pub(super) module: usize,
+    /// Whether the code is in a private module inside `module`, where no name is hidden.
+    is_in_helper: bool,
 }
 
 /// Whether a type owns its strings and bytes, or borrows them for `'a`.
@@ -37,18 +39,24 @@ impl<'a> Place<'a> {
     ) -> Self {
         // The root is the user's module, where an alias of ours could collide.
         let rt = if module == Modules::ROOT { quote!(#runtime::codec) } else { quote!(_rt) };
-        Self { catalog, graph: catalog.graph(), config, runtime, rt, module }
+        Self { catalog, graph: catalog.graph(), config, runtime, rt, module, is_in_helper: false }
     }
 
     pub(super) fn moved_to(&self, module: usize) -> Self {
         Self::new(self.catalog, self.config, self.runtime, module)
     }
 
+    pub(super) fn inside_helper(&self) -> Self {
+        Self { module: self.module, is_in_helper: true, ..self.moved_to(Modules::ROOT) }
+    }
+
     /// An item of the prelude: by its bare name, unless something here may hide it.
     pub(super) fn prelude(&self, name: &str) -> TokenStream {
         let bare = format_ident!("{name}");
         match name {
-            _ if !self.catalog.modules.may_shadow(self.module, name) => quote!(#bare),
+            _ if self.is_in_helper || !self.catalog.modules.may_shadow(self.module, name) => {
+                quote!(#bare)
+            }
             "String" => quote!(::std::string::String),
             "Vec" => quote!(::std::vec::Vec),
             "Box" => quote!(::std::boxed::Box),
@@ -68,7 +76,13 @@ impl<'a> Place<'a> {
         let (from, to) =
             (self.catalog.modules.path(self.module), self.catalog.modules.path(item.module));
         let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
-        let (up, down) = (from[shared..].iter().map(|_| quote!(super::)), &to[shared..]);
+        let (up, down) = (
+            std::iter::repeat_n(
+                quote!(super::),
+                from.len() - shared + usize::from(self.is_in_helper),
+            ),
+            &to[shared..],
+        );
         quote!(#(#up)* #(#down::)* #name)
     }
 

@@ -10,9 +10,13 @@ use crate::{Diagnostic, Field, Graph, Kind, NodeId, Problem};
 pub(super) fn merge(linked: &mut Linked) {
     let Linked { graph, diagnostics, .. } = linked;
     let mut copies: BTreeMap<NodeId, Vec<NodeId>> = BTreeMap::new();
+    // In a text with errors, a definition may differ only because part of it could not be read.
+    let broken: HashSet<usize> =
+        diagnostics.iter().filter(|d| d.problem.is_error()).map(|d| d.span.source).collect();
     for (id, node) in graph.iter() {
         let (primary, Some(name)) = (graph.primary(id), node.name()) else { continue };
-        if primary == id {
+        if primary == id || [id, primary].iter().any(|&id| broken.contains(&graph[id].span.source))
+        {
             continue;
         }
         match difference(graph, primary, id) {

@@ -65,10 +65,8 @@ impl Parser {
     pub fn link(self) -> Linked {
         let Self { mut linked, references, text_bytes } = self;
         link::link(&mut linked, &references);
-        if !linked.diagnostics.iter().any(|diagnostic| diagnostic.problem.is_error()) {
-            crate::defaults::evaluate(&mut linked, text_bytes);
-            duplicates::merge(&mut linked);
-        }
+        crate::defaults::evaluate(&mut linked, text_bytes);
+        duplicates::merge(&mut linked);
         linked.diagnostics.sort_by_key(|d| (d.span.source, d.span.range.start));
         linked
     }

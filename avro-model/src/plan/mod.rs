@@ -107,7 +107,8 @@ pub enum Symbol {
 pub struct RecordStep<D> {
     /// One for each field of the reader.
     pub fields: Box<[FieldStep<D>]>,
-    /// [`FieldStep::is_plain`] of the first 64 fields, one bit each, to be kept in a register.
+    /// One bit for each of the first 64 fields: set if its value is in the reader's own layout, and
+    /// directly follows that of the field before it.
     pub plain: u64,
     /// Whether any field is [`Origin::Marked`].
     pub has_marks: bool,
@@ -120,8 +121,8 @@ pub struct RecordStep<D> {
 pub struct FieldStep<D> {
     /// Its name.
     pub name: Box<str>,
-    /// Nothing to pass and nothing to convert: the field is next, in the reader's own layout.
-    pub is_plain: bool,
+    /// Whether its value is in the reader's own layout.
+    pub is_same: bool,
     /// The writer's fields to pass over first.
     pub before: Box<[Pass]>,
     /// Where the value is then.

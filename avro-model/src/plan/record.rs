@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::walk::{Edge, Walk};
-use super::{Direction, FieldStep, Origin, Pass, RecordStep, Severity, Step, fields_of};
+use super::{Direction, FieldStep, Origin, Pass, RecordStep, Severity, Step, StepId, fields_of};
 use crate::{Field, NodeId};
 
 impl<D> Walk<'_, '_, D> {
@@ -65,7 +65,7 @@ impl<D> Walk<'_, '_, D> {
             };
             fields.push(FieldStep {
                 name: field.name.as_str().into(),
-                is_plain: false,
+                is_same: false,
                 before,
                 origin,
             });
@@ -96,6 +96,22 @@ impl<D> Walk<'_, '_, D> {
             Some(&field.name),
             (problem.to_owned(), remedy.to_owned()),
         );
+    }
+}
+
+impl<D> RecordStep<D> {
+    /// Fills in what is only known once the whole plan is: which fields need no resolution.
+    pub(super) fn note_same(&mut self, is_same: impl Fn(StepId) -> bool) {
+        let mut follows_on = true;
+        for (position, field) in self.fields.iter_mut().enumerate() {
+            field.is_same =
+                matches!(field.origin, Origin::Next(step) | Origin::Marked(step) if is_same(step));
+            let is_next = matches!(field.origin, Origin::Next(_));
+            if position < 64 && follows_on && is_next && field.is_same && field.before.is_empty() {
+                self.plain |= 1 << position;
+            }
+            follows_on = is_next;
+        }
     }
 }
 

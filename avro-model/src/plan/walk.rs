@@ -270,18 +270,7 @@ impl<'r, D> Walk<'_, 'r, D> {
                 // The union around it has taken the index, so the branch must still be named.
                 Step::Branch(..) => {}
                 _ if !pair.differs => *step = Step::Same(pair.writer),
-                Step::Record(record) => {
-                    for field in &mut record.fields {
-                        let is_same =
-                            matches!(field.origin, Origin::Next(id) if !pairs[id.0].differs);
-                        field.is_plain = is_same && field.before.is_empty();
-                    }
-                    record.plain = record
-                        .fields
-                        .iter()
-                        .rev()
-                        .fold(0, |bits, field| bits << 1 | u64::from(field.is_plain));
-                }
+                Step::Record(record) => record.note_same(|id| !pairs[id.0].differs),
                 _ => {}
             }
         }

@@ -10,7 +10,7 @@ use crate::{AvroType, Error, Lend, Result, Type};
 
 /// The most memory reserved on the word of a block's count. A Rust item can be far larger than its
 /// bytes, and arrays nest, so beyond this a vector grows only as its items turn out to be there.
-const RESERVED_BYTES: usize = 16 << 10;
+pub(super) const RESERVED_BYTES: usize = 16 << 10;
 
 /// An array of `M`.
 #[derive(Debug)]
@@ -66,9 +66,9 @@ pub(super) fn push_each<'de, M: DecodeAs<'de, T> + ?Sized, T>(
 ) -> Result<()> {
     reserve(values, count.min(RESERVED_BYTES / size_of::<T>().max(1) + 1));
     for _ in 0..count {
-        reader.item::<T>(values.len(), |reader| {
-            plan.read::<M, T>(reader).map(|value| values.push(value))
-        })?;
+        let start = reader.rest();
+        values.push(plan.read::<M, T>(reader).map_err(|error| error.in_item(values.len()))?);
+        reader.end_item::<T>(start)?;
     }
     Ok(())
 }
@@ -117,7 +117,9 @@ impl<'de, M: DecodeAs<'de, T>, T> DecodeAs<'de, Vec<T>> for Array<M> {
         while let Some(count) = reader.block()? {
             let reused = count.min(values.len() - done);
             for (index, value) in (done..).zip(&mut values[done..done + reused]) {
-                reader.item::<T>(index, |reader| plan.read_into::<M, T>(value, reader))?;
+                let start = reader.rest();
+                plan.read_into::<M, T>(value, reader).map_err(|error| error.in_item(index))?;
+                reader.end_item::<T>(start)?;
             }
             if count > reused {
                 push_block::<M, T, _>(values, count - reused, reader, plan)?;

@@ -10,7 +10,7 @@ use super::number::primitive_markers;
 use super::plan::wrong_step;
 use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, write};
 use crate::macros::avro_types;
-use crate::{AvroType, Error, Lend, Result, Type, TypeName};
+use crate::{AvroType, ErrorKind, Lend, Result, Type, TypeName};
 
 primitive_markers! {
     Str String "string",
@@ -28,11 +28,11 @@ avro_types! {
     Rc<[u8]> => Bytes,
 }
 
-/// What `str` and `[u8]` have in common: every way to hold one, from a borrowed slice.
+/// What `str` and `[u8]` have in common: the types that hold one.
 macro_rules! holders {
-    ($marker:ident, $slice:ty, $owned:ty, $read:ident, $append:ident) => {
+    ($marker:ident, $slice:ty, $owned:ty) => {
         holders!(@encode $marker, $slice: $slice, &$slice, Cow<'_, $slice>, $owned, Box<$slice>, Arc<$slice>, Rc<$slice>);
-        holders!(@decode $marker, $read: Box<$slice>, Arc<$slice>, Rc<$slice>);
+        holders!(@decode $marker, $slice: Box<$slice>, Arc<$slice>, Rc<$slice>);
 
         impl AvroType for $slice {
             type Codec = $marker;
@@ -53,43 +53,6 @@ macro_rules! holders {
         impl<'de> Lend<'de> for Cow<'_, $slice> {
             type Value = Cow<'de, $slice>;
         }
-
-        impl<'a, 'de: 'a> DecodeAs<'de, Cow<'a, $slice>> for $marker {
-            #[inline(always)]
-            fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<Cow<'a, $slice>> {
-                $read(reader, plan)
-            }
-        }
-
-        impl<'a, 'de: 'a> DecodeAs<'de, &'a $slice> for $marker {
-            #[inline(always)]
-            fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<&'a $slice> {
-                reader.checked(|reader| $read(reader, plan), |value| match value {
-                    Cow::Borrowed(value) => Ok(value),
-                    Cow::Owned(_) => Err(Error::value("a decimal of another scale cannot be borrowed as bytes")),
-                })
-            }
-        }
-
-        impl<'de> DecodeAs<'de, $owned> for $marker {
-            #[inline]
-            fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<$owned> {
-                $read(reader, plan).map(Cow::into_owned)
-            }
-
-            #[inline]
-            fn decode_into(value: &mut $owned, reader: &mut Reader<'de>, plan: impl Plan) -> Result<()> {
-                let new = $read(reader, plan)?;
-                value.clear();
-                value.$append(&new);
-                Ok(())
-            }
-
-            #[inline(always)]
-            fn is_next(key: &$owned, reader: &mut Reader<'de>) -> bool {
-                reader.bytes().is_ok_and(|next| next == AsRef::<[u8]>::as_ref(key))
-            }
-        }
     };
     (@encode $marker:ident, $slice:ty: $($ty:ty),*) => {$(
         impl EncodeAs<$ty> for $marker {
@@ -101,30 +64,81 @@ macro_rules! holders {
             }
         }
     )*};
-    (@decode $marker:ident, $read:ident: $($ty:ty),*) => {$(
+    (@decode $marker:ident, $slice:ty: $($ty:ty),*) => {$(
         impl<'de> DecodeAs<'de, $ty> for $marker {
             #[inline]
             fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<$ty> {
-                $read(reader, plan).map(Into::into)
+                <Self as DecodeAs<'de, Cow<'de, $slice>>>::decode(reader, plan).map(Into::into)
             }
         }
     )*};
 }
 
-holders!(Str, str, String, read_text, push_str);
-holders!(Bytes, [u8], Vec<u8>, read_bytes, extend_from_slice);
+holders!(Str, str, String);
+holders!(Bytes, [u8], Vec<u8>);
 
-#[inline(always)]
-fn read_text<'de>(reader: &mut Reader<'de>, _: impl Plan) -> Result<Cow<'de, str>> {
-    reader.text().map(Cow::Borrowed)
+impl<'a, 'de: 'a> DecodeAs<'de, &'a str> for Str {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'de>, _: impl Plan) -> Result<&'a str> {
+        reader.text()
+    }
 }
 
-#[inline(always)]
-fn read_bytes<'de>(reader: &mut Reader<'de>, plan: impl Plan) -> Result<Cow<'de, [u8]>> {
-    match plan.evolved().map(|plan| plan.step) {
-        None => reader.bytes().map(Cow::Borrowed),
-        Some(Step::Decimal(step)) => reader.rescaled_bytes(step),
-        Some(_) => wrong_step(),
+impl<'a, 'de: 'a> DecodeAs<'de, Cow<'a, str>> for Str {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'de>, _: impl Plan) -> Result<Cow<'a, str>> {
+        reader.text().map(Cow::Borrowed)
+    }
+}
+
+impl DecodeAs<'_, String> for Str {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'_>, _: impl Plan) -> Result<String> {
+        reader.string()
+    }
+
+    #[inline(always)]
+    fn decode_into(value: &mut String, reader: &mut Reader<'_>, _: impl Plan) -> Result<()> {
+        reader.text_into(value)
+    }
+
+    #[inline(always)]
+    fn is_next(key: &String, reader: &mut Reader<'_>) -> bool {
+        reader.bytes().is_ok_and(|next| next == key.as_bytes())
+    }
+}
+
+impl<'a, 'de: 'a> DecodeAs<'de, Cow<'a, [u8]>> for Bytes {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<Cow<'a, [u8]>> {
+        match plan.evolved().map(|plan| plan.step) {
+            None => reader.bytes().map(Cow::Borrowed),
+            Some(Step::Decimal(step)) => reader.rescaled_bytes(step),
+            Some(_) => wrong_step(),
+        }
+    }
+}
+
+impl<'a, 'de: 'a> DecodeAs<'de, &'a [u8]> for Bytes {
+    #[inline(always)]
+    fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<&'a [u8]> {
+        match Self::decode(reader, plan)? {
+            Cow::Borrowed(bytes) => Ok(bytes),
+            Cow::Owned(_) => Err(reader
+                .error(ErrorKind::Value, "a decimal of another scale cannot be borrowed as bytes")),
+        }
+    }
+}
+
+impl DecodeAs<'_, Vec<u8>> for Bytes {
+    #[inline]
+    fn decode(reader: &mut Reader<'_>, plan: impl Plan) -> Result<Vec<u8>> {
+        Self::decode(reader, plan).map(Cow::<[u8]>::into_owned)
+    }
+
+    #[inline]
+    fn decode_into(value: &mut Vec<u8>, reader: &mut Reader<'_>, plan: impl Plan) -> Result<()> {
+        Self::decode(reader, plan).map(|new: Cow<'_, [u8]>| (*new).clone_into(value))
     }
 }
 

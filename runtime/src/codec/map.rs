@@ -4,9 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 
-use super::array::write_block;
+use super::array::{RESERVED_BYTES, write_block};
 use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Same, Str, Wire, Wrapped};
 use crate::{AvroType, Error, Lend, Limits, Result, Type};
+
+/// From this many entries on, building a tree from a list beats inserting one by one.
+const BULK_ENTRIES: usize = 8;
 
 /// A map of `M`, whose keys are written by `K`.
 #[derive(Debug)]
@@ -127,9 +130,21 @@ impl<'de, M: DecodeAs<'de, V>, KM: DecodeAs<'de, K>, K: Ord, V> DecodeAs<'de, BT
 {
     #[inline]
     fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<BTreeMap<K, V>> {
-        let mut map = BTreeMap::new();
+        let (mut map, mut entries) =
+            (BTreeMap::new(), Entries { left_in_block: reader.block()?.unwrap_or(0) });
+        if entries.left_in_block == 0 {
+            return Ok(map);
+        } else if entries.left_in_block >= BULK_ENTRIES {
+            let mut all = Vec::with_capacity(
+                entries.left_in_block.min(RESERVED_BYTES / size_of::<(K, V)>().max(1)),
+            );
+            Self::read(reader, plan.items(), &mut entries, std::iter::empty(), |key, value| {
+                all.push((key, value))
+            })?;
+            return Ok(BTreeMap::from_iter(all));
+        }
         let insert = |key, value| drop(map.insert(key, value));
-        Self::read(reader, plan.items(), &mut Entries::default(), std::iter::empty(), insert)?;
+        Self::read(reader, plan.items(), &mut entries, std::iter::empty(), insert)?;
         Ok(map)
     }
 

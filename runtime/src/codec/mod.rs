@@ -39,7 +39,7 @@ pub use self::plan::{Plan, Same};
 pub(crate) use self::reader::Body;
 pub use self::reader::Reader;
 pub(crate) use self::record::pass_fields;
-pub use self::record::{RecordReader, RecordWriter, default_value};
+pub use self::record::{RecordReader, RecordWriter, default_value, marks};
 pub use self::union::{
     BranchWriter, DecodeUnion, EncodeUnion, Nullable, Union, no_such_branch, read_variant,
 };
@@ -91,6 +91,13 @@ pub trait EncodeAs<T: ?Sized> {
         Self::encode(value, out, depth)
     }
 
+    /// For a scalar of at most eight bytes: those of `value`, or any if there is none, and how many
+    /// they are. It lets an optional one be written without a branch on whether it is there.
+    #[inline(always)]
+    fn to_word(_value: Option<&T>) -> Option<(u64, usize)> {
+        None
+    }
+
     /// Appends the items of an array.
     #[inline(always)]
     fn encode_items(values: &[T], out: &mut Vec<u8>, depth: Depth) -> Result<()>
@@ -135,6 +142,12 @@ pub trait DecodeAs<'de, T> {
         plan: impl Plan,
     ) -> Result<()> {
         plan.read_into::<Self, T>(value, reader)
+    }
+
+    /// For a scalar of at most eight bytes: the valid one at the start of `word`, and its length.
+    #[inline(always)]
+    fn from_word(_word: u64) -> Option<(T, usize)> {
+        None
     }
 
     /// Whether the next bytes are known to be the map key `key`. It may move `reader` either way.

@@ -2,10 +2,12 @@
 
 use std::any::type_name;
 use std::fmt::Display;
+use std::hint::select_unpredictable;
 
 use avro_model::plan::{Number, Rescale, Step};
 
 use super::plan::wrong_step;
+use super::varint::{self, unzigzag, zigzag};
 use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, array, write};
 use crate::macros::avro_types;
 use crate::{Error, Result, Type};
@@ -78,6 +80,11 @@ impl EncodeAs<bool> for Boolean {
         out.push(u8::from(*value));
         Ok(())
     }
+
+    #[inline(always)]
+    fn to_word(value: Option<&bool>) -> Option<(u64, usize)> {
+        Some((u64::from(value == Some(&true)), 1))
+    }
 }
 
 impl DecodeAs<'_, bool> for Boolean {
@@ -85,6 +92,22 @@ impl DecodeAs<'_, bool> for Boolean {
     fn decode(reader: &mut Reader<'_>, _: impl Plan) -> Result<bool> {
         reader.boolean()
     }
+
+    #[inline(always)]
+    fn from_word(word: u64) -> Option<(bool, usize)> {
+        (word as u8 <= 1).then_some((word as u8 == 1, 1))
+    }
+}
+
+#[inline(always)]
+fn or_zero<T: Copy + Default>(value: Option<&T>) -> T {
+    let zero = T::default();
+    *select_unpredictable(value.is_some(), value, Some(&zero)).unwrap_or(&zero)
+}
+
+#[inline(always)]
+fn narrowed<V, T: TryFrom<V>>(value: V) -> Option<T> {
+    T::try_from(value).ok()
 }
 
 /// `value` as a `T`, never wrapped.
@@ -95,7 +118,7 @@ fn narrow<V: Copy + Display, T: TryFrom<V>>(value: V, target: &'static str) -> R
     fn out_of_range(value: impl Display, target: &str) -> Error {
         Error::value(format_args!("{value} does not fit {target}"))
     }
-    T::try_from(value).map_err(|_| out_of_range(value, target))
+    narrowed(value).ok_or_else(|| out_of_range(value, target))
 }
 
 macro_rules! integers {
@@ -110,18 +133,29 @@ macro_rules! integers {
                 write::long(out, narrow::<$ty, $wire>(*value, $name)?.into());
                 Ok(())
             }
+
+            #[inline(always)]
+            fn to_word(value: Option<&$ty>) -> Option<(u64, usize)> {
+                varint::to_word(zigzag(narrowed::<$ty, $wire>(or_zero(value))?.into()))
+            }
         }
 
         impl DecodeAs<'_, $ty> for $marker {
             #[inline(always)]
             fn decode(reader: &mut Reader<'_>, plan: impl Plan) -> Result<$ty> {
-                match plan.evolved().map(|plan| plan.step) {
-                    None => reader.checked(Reader::$read, |value| narrow(value, type_name::<$ty>())),
-                    Some(Step::Rescale(step)) => {
-                        reader.checked(|reader| reader.rescaled(step), |value| narrow(value, type_name::<$ty>()))
-                    }
+                let start = reader.rest();
+                let value = match plan.evolved().map(|plan| plan.step) {
+                    None => narrow(reader.$read()?, type_name::<$ty>()),
+                    Some(Step::Rescale(step)) => narrow(reader.rescaled(step)?, type_name::<$ty>()),
                     Some(_) => wrong_step(),
-                }
+                };
+                reader.placed(start, value)
+            }
+
+            #[inline(always)]
+            fn from_word(word: u64) -> Option<($ty, usize)> {
+                let (value, length) = varint::from_word(word)?;
+                Some((narrowed(narrowed::<i64, $wire>(unzigzag(value))?)?, length))
             }
         }
     };
@@ -136,6 +170,11 @@ macro_rules! floats {
             fn encode(value: &$ty, out: &mut Vec<u8>, _: Depth) -> Result<()> {
                 out.extend_from_slice(&value.to_le_bytes());
                 Ok(())
+            }
+
+            #[inline(always)]
+            fn to_word(value: Option<&$ty>) -> Option<(u64, usize)> {
+                Some((or_zero(value).to_bits().into(), size_of::<$ty>()))
             }
 
             #[inline]
@@ -153,6 +192,11 @@ macro_rules! floats {
                     Some(Step::Promote(from, _)) => reader.promoted(*from).map(Promoted::$promoted),
                     Some(_) => wrong_step(),
                 }
+            }
+
+            #[inline(always)]
+            fn from_word(word: u64) -> Option<($ty, usize)> {
+                Some(($ty::from_le_bytes(*word.to_le_bytes().first_chunk()?), size_of::<$ty>()))
             }
 
             #[inline]

@@ -1,11 +1,12 @@
 //! A cursor over one datum that checks every length against the input and keeps the limits.
 
 use std::fmt::Display;
+use std::hint::select_unpredictable;
 
 use super::skip::Extents;
 use super::varint::{CONTINUE, from_word, gather, unzigzag};
-use super::{Depth, raw};
-use crate::{Error, ErrorKind, Limits, Result};
+use super::{Depth, Wire, raw};
+use crate::{Error, ErrorKind, Limits, Result, Type};
 
 /// What a message holds after its frame.
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +23,25 @@ impl<'de> Body<'de> {
     }
 }
 
+/// A place in the datum, or in a default.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Position<'de> {
+    input: &'de [u8],
+    offset: usize,
+}
+
+impl<'de> Position<'de> {
+    #[inline(always)]
+    pub(super) fn start_of(input: &'de [u8]) -> Self {
+        Self { input, offset: 0 }
+    }
+
+    #[inline(always)]
+    pub(super) fn at(self, offset: usize) -> Self {
+        Self { offset, ..self }
+    }
+}
+
 /// Reads Avro's primitive encodings.
 #[derive(Debug)]
 pub struct Reader<'de> {
@@ -33,6 +53,8 @@ pub struct Reader<'de> {
     pub(super) extents: Option<Box<Extents>>,
     /// The input is the content of one `bytes` value, without its length.
     is_unprefixed: bool,
+    /// The depth at which the end of a record must be the end of the input.
+    final_depth: usize,
 }
 
 impl<'de> Reader<'de> {
@@ -45,6 +67,7 @@ impl<'de> Reader<'de> {
             empty_items_left: limits.empty_items,
             extents: None,
             is_unprefixed: false,
+            final_depth: usize::MAX,
         }
     }
 
@@ -71,25 +94,38 @@ impl<'de> Reader<'de> {
             (reader.rest, reader.is_unprefixed) = (&[], true);
         }
         let mut result = read(&mut reader);
-        // Overwriting `result` lets a large value be built where the caller wants it.
         if !reader.rest.is_empty() && !limits.trailing_bytes && result.is_ok() {
             result = Err(trailing_bytes(reader.offset(), reader.rest.len()));
         }
         result
     }
 
-    /// Runs `read` over other bytes, such as a default, and comes back.
+    /// [`whole_body`](Self::whole_body) for the type `M`. A record checks for itself that nothing
+    /// follows it, so that nothing here looks at the result, and it is built where the caller wants it.
     #[inline(always)]
-    pub(crate) fn detour<T>(
-        &mut self,
-        bytes: &'de [u8],
+    pub(crate) fn whole_value<M: Wire, T>(
+        body: Body<'de>,
+        limits: &Limits,
         read: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let (rest, input) = (self.rest, self.input);
-        (self.rest, self.input) = (bytes, bytes);
-        let result = read(self);
-        (self.rest, self.input) = (rest, input);
-        result
+        if !const { matches!(M::TYPE, Type::Record(_)) } {
+            return Self::whole_body(body, limits, read);
+        }
+        let mut reader = Self::new(body.bytes, limits);
+        if !limits.trailing_bytes {
+            reader.final_depth = reader.depth.records_left;
+        }
+        read(&mut reader)
+    }
+
+    #[inline(always)]
+    pub(super) fn position(&self) -> Position<'de> {
+        Position { input: self.input, offset: self.offset() }
+    }
+
+    #[inline(always)]
+    pub(super) fn go_to(&mut self, Position { input, offset }: Position<'de>) {
+        (self.input, self.rest) = (input, &input[offset..]);
     }
 
     #[inline(always)]
@@ -114,6 +150,12 @@ impl<'de> Reader<'de> {
         error_at(self.offset(), kind, message)
     }
 
+    /// Places an error about the value that started at `start`, which was the [`rest`](Self::rest).
+    #[inline(always)]
+    pub(crate) fn placed<T>(&self, start: &[u8], result: Result<T>) -> Result<T> {
+        result.map_err(|error| error.at(self.input.len() - start.len()))
+    }
+
     /// Reads with `read` and converts with `check`, whose error is placed at the value's start.
     #[inline(always)]
     pub(crate) fn checked<W, T>(
@@ -121,8 +163,8 @@ impl<'de> Reader<'de> {
         read: impl FnOnce(&mut Self) -> Result<W>,
         check: impl FnOnce(W) -> Result<T>,
     ) -> Result<T> {
-        let left = self.rest.len();
-        check(read(self)?).map_err(|error| error.at(self.input.len() - left))
+        let (start, read) = (self.rest, read(self)?);
+        self.placed(start, check(read))
     }
 
     #[inline(always)]
@@ -172,8 +214,11 @@ impl<'de> Reader<'de> {
 
     #[inline(always)]
     pub(crate) fn int(&mut self) -> Result<i32> {
-        let narrow = |value| u32::try_from(value).map_err(|_| not_int(unzigzag(value)));
-        self.checked(Self::varint, narrow).map(|value| unzigzag(value.into()) as i32)
+        let (left, value) = (self.rest.len(), self.varint()?);
+        if value > u32::MAX.into() {
+            return Err(not_int(self.input.len() - left, unzigzag(value)));
+        }
+        Ok(unzigzag(value) as i32)
     }
 
     /// Takes a number from 0 to 63, which is one even byte, if one below `bound` is next.
@@ -229,9 +274,43 @@ impl<'de> Reader<'de> {
     }
 
     #[inline(always)]
-    pub(crate) fn text(&mut self) -> Result<&'de str> {
+    fn text_inlined(&mut self) -> Result<&'de str> {
         let bytes = self.bytes()?;
         raw::text(bytes).ok_or_else(|| not_utf8(self.offset() - bytes.len(), bytes))
+    }
+
+    #[inline(never)]
+    pub(crate) fn text(&mut self) -> Result<&'de str> {
+        self.text_inlined()
+    }
+
+    #[inline(never)]
+    pub(super) fn string(&mut self) -> Result<String> {
+        let text = self.text_inlined()?;
+        Ok(raw::to_string(text))
+    }
+
+    #[inline(never)]
+    pub(super) fn text_into(&mut self, string: &mut String) -> Result<()> {
+        raw::overwrite(string, self.text_inlined()?);
+        Ok(())
+    }
+
+    /// Reads a union of null, at `null_at`, and a scalar that `parse` finds at the start of a word.
+    /// It does not branch on which of the two is there. `None` leaves it to the general path.
+    #[inline(always)]
+    pub(super) fn optional_word<T>(
+        &mut self,
+        null_at: usize,
+        parse: impl FnOnce(u64) -> Option<(T, usize)>,
+    ) -> Option<Option<T>> {
+        let [index, word @ ..] = *self.rest.first_chunk::<9>()?;
+        let is_some = usize::from(index) != 2 * null_at;
+        let (value, length) =
+            parse(u64::from_le_bytes(word) & select_unpredictable(is_some, u64::MAX, 0))
+                .filter(|_| index & !2 == 0)?;
+        self.rest = &self.rest[1 + select_unpredictable(is_some, length.min(8), 0)..];
+        Some(select_unpredictable(is_some, Some(value), None))
     }
 
     /// The number of items in the next block of an array or a map; none at its end.
@@ -245,16 +324,14 @@ impl<'de> Reader<'de> {
         Ok((count > 0).then_some(count))
     }
 
-    /// Reads item `index` of an array, and counts it against the limit if it took no bytes.
+    /// Counts an item of an array against the limit, if it took no bytes after `start`.
     #[inline(always)]
-    pub(crate) fn item<T>(
-        &mut self,
-        index: usize,
-        read: impl FnOnce(&mut Self) -> Result<()>,
-    ) -> Result<()> {
-        let left = self.rest.len();
-        read(self).map_err(|error| error.in_item(index))?;
-        if self.rest.len() == left { self.count_empty(1 + size_of::<T>() / 64) } else { Ok(()) }
+    pub(crate) fn end_item<T>(&mut self, start: &[u8]) -> Result<()> {
+        if self.rest.len() == start.len() {
+            self.count_empty(1 + size_of::<T>() / 64)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(always)]
@@ -273,8 +350,12 @@ impl<'de> Reader<'de> {
     }
 
     #[inline(always)]
-    pub(crate) fn leave_record(&mut self) {
+    pub(crate) fn leave_record(&mut self) -> Result<()> {
         self.depth.records_left += 1;
+        if self.depth.records_left == self.final_depth && !self.rest.is_empty() {
+            return Err(trailing_bytes(self.offset(), self.rest.len()));
+        }
+        Ok(())
     }
 
     /// For walks that follow a schema, whose arrays and maps can nest deeply between records.
@@ -404,8 +485,8 @@ fn bad_varint(offset: usize, left: usize) -> Error {
 
 #[cold]
 #[inline(never)]
-fn not_int(value: i64) -> Error {
-    Error::new(ErrorKind::Malformed, format_args!("{value} is too large for an int"))
+fn not_int(offset: usize, value: i64) -> Error {
+    malformed(offset, format_args!("{value} is too large for an int"))
 }
 
 #[cold]

@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 
 use avro_model::plan::{Origin, Pass, RecordStep, Step};
 
-use super::plan::{Evolved, wrong_step};
+use super::plan::{Evolved, Program, TypedStep, wrong_step};
+use super::reader::Position;
 use super::skip::Skipper;
 use super::{DecodeAs, Depth, EncodeAs, Plan, Reader, Same};
 use crate::{Limits, Result};
@@ -32,13 +33,30 @@ impl RecordWriter {
     }
 }
 
+/// Where a record's fields are, when they are not simply next in the data.
+#[derive(Debug)]
+pub struct Marks<'de, P: ?Sized = [usize]> {
+    /// Where the writer's next field starts, while the reader is at a default or an earlier field.
+    resume: Option<Position<'de>>,
+    /// Where each field that the writer puts early starts.
+    places: P,
+}
+
+/// The marks for a record of `N` fields.
+#[inline(always)]
+pub fn marks<'de, const N: usize>() -> Marks<'de, [usize; N]> {
+    Marks { resume: None, places: [0; N] }
+}
+
 /// Reads the `N` fields of one record, in order. The last read ends the record, so that generated
 /// code can build its struct in the place where it is returned.
+///
+/// Resolution only moves the reader to where a field's value is. Unless that value needs converting,
+/// it is then read by the same inlined code as without resolution.
 #[derive(Debug)]
 pub struct RecordReader<'r, 'de, P, const N: usize> {
     reader: &'r mut Reader<'de>,
-    /// Where each field that the writer puts early starts.
-    marks: &'r mut [usize; N],
+    marks: &'r mut Marks<'de, [usize; N]>,
     resolution: Option<Resolution<'r>>,
     plain: u64,
     plan: PhantomData<P>,
@@ -46,7 +64,7 @@ pub struct RecordReader<'r, 'de, P, const N: usize> {
 
 #[derive(Clone, Copy, Debug)]
 struct Resolution<'p> {
-    plan: Evolved<'p>,
+    program: &'p Program<&'static [u8]>,
     record: &'p RecordStep<&'static [u8]>,
 }
 
@@ -56,11 +74,11 @@ impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
     pub fn new(
         reader: &'r mut Reader<'de>,
         plan: &'r P,
-        marks: &'r mut [usize; N],
+        marks: &'r mut Marks<'de, [usize; N]>,
     ) -> Result<Self> {
         reader.enter_record()?;
-        let resolution = plan.evolved().map(|plan| match plan.step {
-            Step::Record(record) if record.fields.len() == N => Resolution { plan, record },
+        let resolution = plan.evolved().map(|Evolved { program, step }| match step {
+            Step::Record(record) => Resolution { program, record },
             _ => wrong_step(),
         });
         let plain = resolution.map_or(0, |resolution| resolution.record.plain);
@@ -78,12 +96,11 @@ impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
         position: usize,
         name: &'static str,
     ) -> Result<T> {
-        let value = match self.resolution_of(position) {
-            Some(resolution) if P::IS_EVOLVED => {
-                resolution.read::<M, T>(position, self.marks, self.reader)?
-            }
-            _ => M::decode(self.reader, Same).map_err(|error| error.in_field(name))?,
+        let value = match self.steer(position)? {
+            Some(plan) if P::IS_EVOLVED => convert::<M, T>(plan, self.reader),
+            _ => M::decode(self.reader, Same),
         };
+        let value = value.map_err(|error| error.in_field(name))?;
         if position + 1 == N {
             self.end()?;
         }
@@ -98,95 +115,89 @@ impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
         name: &'static str,
         value: &mut T,
     ) -> Result<()> {
-        match self.resolution_of(position) {
-            Some(resolution) if P::IS_EVOLVED => {
-                resolution.read_into::<M, T>(value, position, self.marks, self.reader)?;
-            }
-            _ => M::decode_into(value, self.reader, Same).map_err(|error| error.in_field(name))?,
-        }
+        let read = match self.steer(position)? {
+            Some(plan) if P::IS_EVOLVED => convert_into::<M, T>(value, plan, self.reader),
+            _ => M::decode_into(value, self.reader, Same),
+        };
+        read.map_err(|error| error.in_field(name))?;
         if position + 1 == N { self.end() } else { Ok(()) }
     }
 
-    /// The resolution, if this field needs it.
+    /// Moves the reader to the value of a field, and returns its plan if it needs converting.
     #[inline(always)]
-    fn resolution_of(&self, position: usize) -> Option<Resolution<'r>> {
-        self.resolution.filter(|resolution| match position {
-            ..64 => self.plain >> position & 1 == 0,
-            _ => !resolution.record.fields[position].is_plain,
-        })
+    fn steer(&mut self, position: usize) -> Result<Option<Evolved<'r>>> {
+        let Some(resolution) = self.resolution else { return Ok(None) };
+        if position < 64 && self.plain >> position & 1 == 1 {
+            return Ok(None);
+        }
+        let step = resolution.steer(position, self.marks, self.reader)?;
+        Ok(step.map(|step| Evolved { program: resolution.program, step }))
     }
 
     #[inline(always)]
     fn end(&mut self) -> Result<()> {
-        if let Some(Resolution { plan, record }) = self.resolution
-            && !record.trailing.is_empty()
-        {
-            pass_fields(&plan.program.skipper, &record.trailing, &mut [], self.reader)?;
+        if let Some(Resolution { program, record }) = self.resolution {
+            self.marks.come_back(self.reader);
+            if !record.trailing.is_empty() {
+                pass_fields(&program.skipper, &record.trailing, &mut [], self.reader)?;
+            }
         }
-        self.reader.leave_record();
-        Ok(())
+        self.reader.leave_record()
+    }
+}
+
+#[inline(never)]
+fn convert<'de, M: DecodeAs<'de, T>, T>(plan: Evolved<'_>, reader: &mut Reader<'de>) -> Result<T> {
+    plan.read::<M, T>(reader)
+}
+
+#[inline(never)]
+fn convert_into<'de, M: DecodeAs<'de, T>, T>(
+    value: &mut T,
+    plan: Evolved<'_>,
+    reader: &mut Reader<'de>,
+) -> Result<()> {
+    plan.read_into::<M, T>(value, reader)
+}
+
+impl<'de, P: ?Sized> Marks<'de, P> {
+    #[inline(always)]
+    fn come_back(&mut self, reader: &mut Reader<'de>) {
+        if let Some(position) = self.resume.take() {
+            reader.go_to(position);
+        }
     }
 }
 
 impl<'p> Resolution<'p> {
     #[inline(never)]
-    fn read<'de, M: DecodeAs<'de, T>, T>(
+    fn steer<'de>(
         self,
         position: usize,
-        marks: &mut [usize],
+        marks: &mut Marks<'de>,
         reader: &mut Reader<'de>,
-    ) -> Result<T> {
-        self.visit(position, marks, reader, |plan, reader| match plan {
-            Some(plan) => plan.read::<M, T>(reader),
-            None => M::decode(reader, Same),
-        })
-    }
-
-    #[inline(never)]
-    fn read_into<'de, M: DecodeAs<'de, T>, T>(
-        self,
-        value: &mut T,
-        position: usize,
-        marks: &mut [usize],
-        reader: &mut Reader<'de>,
-    ) -> Result<()> {
-        self.visit(position, marks, reader, |plan, reader| match plan {
-            Some(plan) => plan.read_into::<M, T>(value, reader),
-            None => M::decode_into(value, reader, Same),
-        })
-    }
-
-    /// Takes `reader` to the value of a field, runs `read` there, and leaves it where the writer's
-    /// next field starts.
-    #[inline(always)]
-    fn visit<'de, T>(
-        self,
-        position: usize,
-        marks: &mut [usize],
-        reader: &mut Reader<'de>,
-        read: impl FnOnce(Option<Evolved<'p>>, &mut Reader<'de>) -> Result<T>,
-    ) -> Result<T> {
+    ) -> Result<Option<&'p TypedStep>> {
         let field = &self.record.fields[position];
-        let result = match field.origin {
+        let step = match field.origin {
             Origin::Next(step) => {
+                marks.come_back(reader);
                 if !field.before.is_empty() {
-                    pass_fields(&self.plan.program.skipper, &field.before, marks, reader)?;
+                    pass_fields(&self.program.skipper, &field.before, &mut marks.places, reader)?;
                 }
-                read(Some(self.plan.at(step)), reader)
+                step
             }
             Origin::Marked(step) => {
-                let resume = reader.offset();
-                reader.seek(marks[position]);
-                let result = read(Some(self.plan.at(step)), reader);
-                reader.seek(resume);
-                result
+                let resume = marks.resume.get_or_insert_with(|| reader.position());
+                reader.go_to(resume.at(marks.places[position]));
+                step
             }
             Origin::Default(bytes) => {
-                let result = reader.detour(bytes, |reader| read(None, reader));
-                result.map_err(|error| error.context("the field's default").at(reader.offset()))
+                marks.resume.get_or_insert_with(|| reader.position());
+                reader.go_to(Position::start_of(bytes));
+                return Ok(None);
             }
         };
-        result.map_err(|error| error.in_field(&field.name))
+        Ok((!field.is_same).then(|| &self.program.plan()[step]))
     }
 }
 

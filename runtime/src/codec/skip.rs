@@ -131,8 +131,7 @@ impl Skipper {
                 reader.extents.get_or_insert_default().insert((start, ty), end);
             }
         }
-        reader.leave_record();
-        Ok(())
+        reader.leave_record()
     }
 }
 

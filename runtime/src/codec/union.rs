@@ -1,5 +1,6 @@
 //! Unions: `Option` for null, and an enum for several other branches.
 
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
 use super::named::described_by_parameter;
@@ -37,6 +38,16 @@ impl<const AT: usize, M: EncodeAs<T>, T> EncodeAs<Option<T>> for Nullable<AT, M>
                 "a union cannot have null twice, so `Option` cannot hold a type that may be null"
             )
         };
+        if let Some((word, length)) = M::to_word(value.as_ref()) {
+            let index = 2 * u8::from(value.is_some() == (AT == 0));
+            let [a, b, c, d, e, f, g, h] = word.to_le_bytes();
+            write::append_prefix(
+                out,
+                [index, a, b, c, d, e, f, g, h],
+                1 + select_unpredictable(value.is_some(), length, 0),
+            );
+            return Ok(());
+        }
         match value {
             Some(value) => M::encode_branch(value, AT, out, depth),
             None => {
@@ -48,6 +59,15 @@ impl<const AT: usize, M: EncodeAs<T>, T> EncodeAs<Option<T>> for Nullable<AT, M>
 }
 
 impl<const AT: usize, M> Nullable<AT, M> {
+    /// Whether a field is null is often unpredictable, so small scalars are read without asking.
+    #[inline(always)]
+    fn scalar<'de, T, P: Plan>(reader: &mut Reader<'de>, _: P) -> Option<Option<T>>
+    where
+        M: DecodeAs<'de, T>,
+    {
+        if P::IS_EVOLVED { None } else { reader.optional_word(AT, M::from_word) }
+    }
+
     /// The position among the branches of `M` of the next value, and its plan; none for null.
     #[inline(always)]
     fn choose<P: Plan>(
@@ -66,6 +86,9 @@ impl<const AT: usize, M> Nullable<AT, M> {
 impl<'de, const AT: usize, M: DecodeAs<'de, T>, T> DecodeAs<'de, Option<T>> for Nullable<AT, M> {
     #[inline(always)]
     fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<Option<T>> {
+        if let Some(value) = Self::scalar(reader, plan) {
+            return Ok(value);
+        }
         match Self::choose(M::BRANCHES, reader, plan)? {
             Some((branch, plan)) => M::decode_branch(branch, reader, plan).map(Some),
             None => Ok(None),
@@ -74,6 +97,10 @@ impl<'de, const AT: usize, M: DecodeAs<'de, T>, T> DecodeAs<'de, Option<T>> for 
 
     #[inline(always)]
     fn decode_into(value: &mut Option<T>, reader: &mut Reader<'de>, plan: impl Plan) -> Result<()> {
+        if let Some(new) = Self::scalar(reader, plan) {
+            *value = new;
+            return Ok(());
+        }
         match (Self::choose(M::BRANCHES, reader, plan)?, &mut *value) {
             (Some((branch, plan)), Some(value)) => {
                 M::decode_branch_into(value, branch, reader, plan)?

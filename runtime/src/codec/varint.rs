@@ -40,3 +40,14 @@ pub(super) fn from_word(word: u64) -> Option<(u64, usize)> {
     let value = gather(word & (ends ^ (ends - 1)) & !CONTINUE);
     Some((value, ends.trailing_zeros() as usize / 8 + 1))
 }
+
+/// The varint of `value` and its length, if that is at most eight bytes.
+#[inline(always)]
+pub(super) fn to_word(value: u64) -> Option<(u64, usize)> {
+    if value >> 56 != 0 {
+        return None;
+    }
+    // The top bit's position divided by 7.
+    let extra = ((value | 1).ilog2() * 37) >> 8;
+    Some((spread(value) | CONTINUE & ((1 << (8 * extra)) - 1), extra as usize + 1))
+}

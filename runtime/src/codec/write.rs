@@ -1,7 +1,8 @@
 //! Appends Avro's primitive encodings to a buffer.
 
 pub(crate) use super::raw::append_prefix;
-use super::varint::{CONTINUE, spread, zigzag};
+use super::raw::append_short;
+use super::varint::{CONTINUE, spread, to_word, zigzag};
 
 #[inline(always)]
 pub(crate) fn long(out: &mut Vec<u8>, value: i64) {
@@ -19,21 +20,25 @@ fn long_length(out: &mut Vec<u8>, length: usize) {
     varint(out, length as u64 * 2);
 }
 
-#[inline(always)]
+#[inline(never)]
 pub(crate) fn bytes(out: &mut Vec<u8>, bytes: &[u8]) {
+    if !append_short(out, bytes) {
+        any_bytes(out, bytes);
+    }
+}
+
+#[inline(never)]
+fn any_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
     length(out, bytes.len());
     out.extend_from_slice(bytes);
 }
 
 #[inline(always)]
 fn varint(out: &mut Vec<u8>, value: u64) {
-    if value >> 56 != 0 {
-        return widest_varint(out, value);
+    match to_word(value) {
+        Some((word, length)) => append_prefix(out, word.to_le_bytes(), length),
+        None => widest_varint(out, value),
     }
-    // The top bit's position divided by 7.
-    let extra = ((value | 1).ilog2() * 37) >> 8;
-    let word = spread(value) | CONTINUE & ((1 << (8 * extra)) - 1);
-    append_prefix(out, word.to_le_bytes(), extra as usize + 1);
 }
 
 /// Nine or ten bytes, as nanosecond timestamps and random IDs take.

@@ -12,7 +12,12 @@ fn malformed(message: impl Display) -> Error {
 }
 
 fn too_large(what: &str, limit: usize) -> Error {
-    Error::new(ErrorKind::Limit, format_args!("{what} is over the limit of {limit} bytes; raise it with `Limits::max_block_bytes`"))
+    Error::new(
+        ErrorKind::Limit,
+        format_args!(
+            "{what} is over the limit of {limit} bytes; raise it with `Limits::max_block_bytes`"
+        ),
+    )
 }
 
 /// The file, and how far it has been read.
@@ -54,18 +59,21 @@ impl<R: Read> Input<R> {
         let (mut metadata, mut left) = (Metadata::new(), limit);
         let mut part = |input: &mut Self| {
             let size = input.size()?;
-            left = left.checked_sub(size.saturating_add(ENTRY_BYTES)).ok_or_else(|| too_large("the header", limit))?;
+            left = left
+                .checked_sub(size.saturating_add(ENTRY_BYTES))
+                .ok_or_else(|| too_large("the header", limit))?;
             input.bytes(size)
         };
         loop {
             let count = self.long()?;
             match count {
                 0 => return Ok(metadata),
-                ..0 => drop(self.size()?),
+                ..0 => _ = self.size()?,
                 _ => {}
             }
             for _ in 0..count.unsigned_abs() {
-                let key = String::from_utf8(part(self)?).map_err(|_| malformed("a metadata key is not UTF-8"))?;
+                let key = String::from_utf8(part(self)?)
+                    .map_err(|_| malformed("a metadata key is not UTF-8"))?;
                 metadata.insert(key, part(self)?);
             }
         }
@@ -97,12 +105,18 @@ impl<R: Read> Blocks<R> {
         let mut input = Input { source: BufReader::new(source), position: 0 };
         let mut header = || {
             if input.bytes(MAGIC.len())? != MAGIC {
-                return Err(malformed("this is not an Avro container file: it does not start with `Obj` and the byte 1"));
+                return Err(malformed(
+                    "this is not an Avro container file: it does not start with `Obj` and the byte 1",
+                ));
             }
-            Ok((input.metadata(limits.block_bytes)?, from_slice::<Sync>(&input.bytes(size_of::<Sync>())?)?))
+            Ok((
+                input.metadata(limits.block_bytes)?,
+                from_slice::<Sync>(&input.bytes(size_of::<Sync>())?)?,
+            ))
         };
         let (metadata, sync) = header().map_err(|error| error.context("the file's header"))?;
-        let text = metadata.get(SCHEMA_KEY).ok_or_else(|| malformed("the file's header has no schema"))?;
+        let text =
+            metadata.get(SCHEMA_KEY).ok_or_else(|| malformed("the file's header has no schema"))?;
         Ok(Self {
             schema: Schema::parse_with(&String::from_utf8_lossy(text), &[], limits.block_bytes)?,
             codec: metadata.get(CODEC_KEY).map_or(Ok(Codec::Null), |name| Codec::named(name))?,
@@ -123,7 +137,10 @@ impl<R: Read> Blocks<R> {
 
     /// Runs `read` on the next record. The first error is the last item.
     #[inline(always)]
-    pub(super) fn next<'b, T>(&'b mut self, read: impl FnOnce(&mut Reader<'b>) -> Result<T>) -> Option<Result<T>> {
+    pub(super) fn next<'b, T>(
+        &'b mut self,
+        read: impl FnOnce(&mut Reader<'b>) -> Result<T>,
+    ) -> Option<Result<T>> {
         if self.records_left == 0 {
             match self.advance() {
                 Ok(true) => {}
@@ -149,7 +166,9 @@ impl<R: Read> Blocks<R> {
         while self.records_left == 0 && !self.has_ended {
             let loaded = match self.damage.take() {
                 Some(damage) => Err(damage),
-                None if self.offset < self.block.len() => Err(malformed("bytes are left after its last record")),
+                None if self.offset < self.block.len() => {
+                    Err(malformed("bytes are left after its last record"))
+                }
                 None => self.load(),
             };
             if let Err(error) = loaded {
@@ -173,18 +192,33 @@ impl<R: Read> Blocks<R> {
             return Err(too_large("its size", limit));
         }
         self.stored.clear();
-        match self.input.append(size, &mut self.stored).and_then(|()| self.input.bytes(self.sync.len())) {
+        match self
+            .input
+            .append(size, &mut self.stored)
+            .and_then(|()| self.input.bytes(self.sync.len()))
+        {
             Ok(sync) if sync == self.sync => {}
-            Ok(_) => return Err(malformed("it does not end in the file's sync marker, so the file is corrupt")),
+            Ok(_) => {
+                return Err(malformed(
+                    "it does not end in the file's sync marker, so the file is corrupt",
+                ));
+            }
             // A cut leaves the records before it as they were, unless they are compressed.
             Err(cut) if self.codec == Codec::Null => self.damage = Some(cut),
             Err(cut) => return Err(cut),
         }
         let decompressed = self.codec.decompress(&mut self.stored, &mut self.block, limit);
-        if !decompressed.map_err(|cause| malformed(format_args!("it cannot be decompressed: {cause}")))? {
+        if !decompressed
+            .map_err(|cause| malformed(format_args!("it cannot be decompressed: {cause}")))?
+        {
             return Err(too_large("its content", limit));
-        } else if count > self.block.len().saturating_add(self.limits.empty_items) && self.damage.is_none() {
-            return Err(malformed(format_args!("it announces {count} records in {} bytes", self.block.len())));
+        } else if count > self.block.len().saturating_add(self.limits.empty_items)
+            && self.damage.is_none()
+        {
+            return Err(malformed(format_args!(
+                "it announces {count} records in {} bytes",
+                self.block.len()
+            )));
         }
         self.records_left = count.min(self.block.len().saturating_add(self.limits.empty_items));
         Ok(())
@@ -193,5 +227,7 @@ impl<R: Read> Blocks<R> {
 
 #[cold]
 fn in_record(error: &Error, damage: Option<Error>, record: u64, block_start: u64) -> Error {
-    damage.unwrap_or_else(|| error.clone()).context(format_args!("record {record}, in the block at byte {block_start}"))
+    damage
+        .unwrap_or_else(|| error.clone())
+        .context(format_args!("record {record}, in the block at byte {block_start}"))
 }

@@ -37,13 +37,21 @@ impl Codec {
     pub(super) fn named(name: &[u8]) -> Result<Self> {
         let all = [Self::Null, Self::Deflate, Self::Snappy, Self::Zstandard];
         all.into_iter().find(|codec| codec.name().as_bytes() == name).ok_or_else(|| {
-            let (name, known) = (name[..name.len().min(40)].escape_ascii(), all.map(Self::name).join(", "));
-            Error::new(ErrorKind::Malformed, format_args!("the file's codec is `{name}`, and only these can be read: {known}"))
+            let (name, known) =
+                (name[..name.len().min(40)].escape_ascii(), all.map(Self::name).join(", "));
+            Error::new(
+                ErrorKind::Malformed,
+                format_args!("the file's codec is `{name}`, and only these can be read: {known}"),
+            )
         })
     }
 
     /// The stored form of `block`: itself, or what is put into `scratch`.
-    pub(super) fn compress<'b>(self, block: &'b [u8], scratch: &'b mut Vec<u8>) -> io::Result<&'b [u8]> {
+    pub(super) fn compress<'b>(
+        self,
+        block: &'b [u8],
+        scratch: &'b mut Vec<u8>,
+    ) -> io::Result<&'b [u8]> {
         scratch.clear();
         match self {
             Self::Null => return Ok(block),
@@ -69,19 +77,30 @@ impl Codec {
     }
 
     /// Fills `block` from `stored`, which it may use up. It stops, with `false`, beyond `limit` bytes.
-    pub(super) fn decompress(self, stored: &mut Vec<u8>, block: &mut Vec<u8>, limit: usize) -> io::Result<bool> {
+    pub(super) fn decompress(
+        self,
+        stored: &mut Vec<u8>,
+        block: &mut Vec<u8>,
+        limit: usize,
+    ) -> io::Result<bool> {
         block.clear();
         let bound = (limit as u64).saturating_add(1);
         match self {
             Self::Null => std::mem::swap(stored, block),
-            Self::Deflate => drop(DeflateDecoder::new(&stored[..]).take(bound).read_to_end(block)?),
-            Self::Zstandard => drop(zstd::Decoder::with_buffer(&stored[..])?.take(bound).read_to_end(block)?),
+            Self::Deflate => _ = DeflateDecoder::new(&stored[..]).take(bound).read_to_end(block)?,
+            Self::Zstandard => {
+                _ = zstd::Decoder::with_buffer(&stored[..])?.take(bound).read_to_end(block)?
+            }
             Self::Snappy => {
-                let (data, checksum) = stored.split_last_chunk().ok_or_else(|| io::Error::other("it has no checksum"))?;
+                let (data, checksum) = stored
+                    .split_last_chunk()
+                    .ok_or_else(|| io::Error::other("it has no checksum"))?;
                 match snap::raw::decompress_len(data)? {
                     length if length > limit => return Ok(false),
                     // Snappy's best ratio is about 21 to 1.
-                    length if length / 32 > data.len() => return Err(io::Error::other("its length is impossible")),
+                    length if length / 32 > data.len() => {
+                        return Err(io::Error::other("its length is impossible"));
+                    }
                     length => block.resize(length, 0),
                 }
                 snap::raw::Decoder::new().decompress(data, block)?;

@@ -57,7 +57,10 @@ impl<T: AvroType, R: Read> Reader<T, R> {
     where
         T: DecodeOwned,
     {
-        self.blocks.next(|reader| self.resolver.read_into(value, reader)).transpose().map(|read| read.is_some())
+        self.blocks
+            .next(|reader| self.resolver.read_into(value, reader))
+            .transpose()
+            .map(|read| read.is_some())
     }
 }
 

@@ -24,7 +24,12 @@ pub struct WriterOptions {
 impl WriterOptions {
     /// No compression, and blocks of 64 KiB.
     pub fn new() -> Self {
-        Self { codec: Codec::Null, block_bytes: 64 << 10, metadata: Metadata::new(), limits: Limits::new() }
+        Self {
+            codec: Codec::Null,
+            block_bytes: 64 << 10,
+            metadata: Metadata::new(),
+            limits: Limits::new(),
+        }
     }
 
     /// How blocks are compressed.
@@ -52,7 +57,12 @@ impl WriterOptions {
     pub fn open<T: Encode + ?Sized, W: Write>(self, mut sink: W) -> Result<Writer<T, W>> {
         let Self { codec, block_bytes, mut metadata, limits } = self;
         if let Some(key) = metadata.keys().find(|key| key.starts_with("avro.")) {
-            return Err(Error::new(ErrorKind::Config, format_args!("the metadata key `{key}` is reserved, like all that start with `avro.`")));
+            return Err(Error::new(
+                ErrorKind::Config,
+                format_args!(
+                    "the metadata key `{key}` is reserved, like all that start with `avro.`"
+                ),
+            ));
         }
         metadata.insert(SCHEMA_KEY.to_owned(), try_schema_of::<T>()?.json().into());
         metadata.insert(CODEC_KEY.to_owned(), codec.name().into());
@@ -60,8 +70,19 @@ impl WriterOptions {
         encode(&metadata, &mut header)?;
         header.extend(sync);
         sink.write_all(&header)?;
-        let (block_bytes, block, scratch) = (block_bytes.min(limits.block_bytes), Vec::new(), Vec::new());
-        Ok(Writer { sink: Some(sink), codec, sync, block_bytes, limits, block, records: 0, scratch, source: PhantomData })
+        let (block_bytes, block, scratch) =
+            (block_bytes.min(limits.block_bytes), Vec::new(), Vec::new());
+        Ok(Writer {
+            sink: Some(sink),
+            codec,
+            sync,
+            block_bytes,
+            limits,
+            block,
+            records: 0,
+            scratch,
+            source: PhantomData,
+        })
     }
 }
 
@@ -101,7 +122,10 @@ impl<T: Encode + ?Sized, W: Write> Writer<T, W> {
     pub fn append(&mut self, value: &T) -> Result<()> {
         let start = self.block.len();
         encode_with(value, &mut self.block, &self.limits)?;
-        if self.block.len() >= self.block_bytes || self.records >= MAX_BLOCK_RECORDS || self.sink.is_none() {
+        if self.block.len() >= self.block_bytes
+            || self.records >= MAX_BLOCK_RECORDS
+            || self.sink.is_none()
+        {
             return self.end_block_with(start);
         }
         self.records += 1;
@@ -128,7 +152,12 @@ impl<T: ?Sized, W: Write> Writer<T, W> {
         let limit = self.limits.block_bytes;
         if self.block.len() - start > limit {
             self.block.truncate(start);
-            return Err(Error::new(ErrorKind::Limit, format_args!("the record is over the limit of {limit} bytes for a block; raise it with `Limits::max_block_bytes`")));
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format_args!(
+                    "the record is over the limit of {limit} bytes for a block; raise it with `Limits::max_block_bytes`"
+                ),
+            ));
         } else if self.block.len() > limit {
             self.write_block(start)?;
         }
@@ -142,7 +171,10 @@ impl<T: ?Sized, W: Write> Writer<T, W> {
             if this.records == 0 {
                 return Ok(());
             }
-            let (stored, mut head) = (this.codec.compress(&this.block[..length], &mut this.scratch)?, Vec::with_capacity(32));
+            let (stored, mut head) = (
+                this.codec.compress(&this.block[..length], &mut this.scratch)?,
+                Vec::with_capacity(32),
+            );
             write::length(&mut head, this.records);
             write::length(&mut head, stored.len());
             [&head[..], stored, &this.sync].into_iter().try_for_each(|part| sink.write_all(part))
@@ -170,13 +202,18 @@ impl<T: ?Sized, W: Write> Drop for Writer<T, W> {
             && let Err(error) = self.flush()
             && !std::thread::panicking()
         {
-            panic!("a container file lost its last records, and `Writer::finish` was not called to report it: {error}");
+            panic!(
+                "a container file lost its last records, and `Writer::finish` was not called to report it: {error}"
+            );
         }
     }
 }
 
 impl<T: ?Sized, W: Write> fmt::Debug for Writer<T, W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Writer").field("codec", &self.codec).field("unwritten_records", &self.records).finish_non_exhaustive()
+        f.debug_struct("Writer")
+            .field("codec", &self.codec)
+            .field("unwritten_records", &self.records)
+            .finish_non_exhaustive()
     }
 }

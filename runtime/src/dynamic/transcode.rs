@@ -155,7 +155,6 @@ impl<'de> Transcoder<'_, 'de> {
             .map_err(|error| error.in_field(&field.name))?;
         }
         pass_fields(&self.program.skipper, &record.trailing, marks, self.reader)?;
-        self.reader.leave_record();
-        Ok(())
+        self.reader.leave_record()
     }
 }

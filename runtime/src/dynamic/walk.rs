@@ -42,7 +42,7 @@ pub(crate) fn walk<B: Build>(
     Reader::whole_body(body, limits, |reader| value::<B>(graph, ty, reader))
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn value<B: Build>(
     graph: &Graph,
     ty: NodeId,
@@ -57,7 +57,10 @@ pub(crate) fn value<B: Build>(
         Kind::Array(items) => array::<B>(graph, *items, reader),
         Kind::Map(values) => map::<B>(graph, *values, reader),
         Kind::Record(_) => record::<B>(graph, node, reader),
-        kind => reader.checked(|reader| scalar(kind, reader), |scalar| B::scalar(node, scalar)),
+        kind => {
+            let (start, scalar) = (reader.rest(), scalar(kind, reader)?);
+            reader.placed(start, B::scalar(node, scalar))
+        }
     }?;
     Ok(match branch {
         Some(index) => B::branch(index, value),
@@ -65,7 +68,7 @@ pub(crate) fn value<B: Build>(
     })
 }
 
-#[inline]
+#[inline(always)]
 fn scalar<'a, 'de: 'a>(kind: &'a Kind, reader: &mut Reader<'de>) -> Result<Scalar<'a>> {
     Ok(match kind {
         Kind::Boolean => Scalar::Boolean(reader.boolean()?),
@@ -89,9 +92,9 @@ fn array<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result
     let mut items = Vec::new();
     while let Some(count) = reader.block()? {
         for _ in 0..count {
-            reader.item::<B::Value>(items.len(), |reader| {
-                value::<B>(graph, ty, reader).map(|item| items.push(item))
-            })?;
+            let start = reader.rest();
+            items.push(value::<B>(graph, ty, reader).map_err(|error| error.in_item(items.len()))?);
+            reader.end_item::<B::Value>(start)?;
         }
     }
     Ok(B::array(items))
@@ -127,6 +130,6 @@ fn record<B: Build>(graph: &Graph, node: &Node, reader: &mut Reader<'_>) -> Resu
     if reader.offset() == start {
         reader.count_empty(fields.len())?;
     }
-    reader.leave_record();
+    reader.leave_record()?;
     Ok(B::record(fields))
 }

@@ -34,7 +34,9 @@ pub fn decode(schema: &Schema, datum: &[u8], limits: &Limits) -> Result<Value> {
 /// A field that the value lacks takes its default, and one that the schema lacks is an error. A
 /// value outside [`Value::Union`] goes into a union only if exactly one branch takes it.
 pub fn encode(schema: &Schema, value: &Value, buffer: &mut Vec<u8>, limits: &Limits) -> Result<()> {
-    append_or_restore(buffer, |out| write::value(schema.graph(), schema.root(), value, out, Depth::new(limits)))
+    append_or_restore(buffer, |out| {
+        write::value(schema.graph(), schema.root(), value, out, Depth::new(limits))
+    })
 }
 
 /// A typed value as a generic one.

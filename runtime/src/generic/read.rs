@@ -41,15 +41,25 @@ impl Build for ToValue {
             (Scalar::Double(value), _) => Value::Double(value),
             (Scalar::Symbol(index, symbol), _) => Value::Enum(index as u32, symbol.to_owned()),
             (Scalar::String(text), None) => Value::String(text.to_owned()),
-            (Scalar::String(text), Some(_)) => Value::Uuid(Uuid::try_parse(text).map_err(Error::value)?),
-            (Scalar::Bytes(bytes), Some(Logical::Uuid)) => Value::Uuid(Uuid::from_slice(bytes).map_err(Error::value)?),
-            (Scalar::Bytes(bytes), Some(Logical::Duration)) => Value::Duration(crate::from_slice::<[u8; 12]>(bytes)?.into()),
+            (Scalar::String(text), Some(_)) => {
+                Value::Uuid(Uuid::try_parse(text).map_err(Error::value)?)
+            }
+            (Scalar::Bytes(bytes), Some(Logical::Uuid)) => {
+                Value::Uuid(Uuid::from_slice(bytes).map_err(Error::value)?)
+            }
+            (Scalar::Bytes(bytes), Some(Logical::Duration)) => {
+                Value::Duration(crate::from_slice::<[u8; 12]>(bytes)?.into())
+            }
             (Scalar::Bytes(bytes), Some(Logical::BigDecimal)) => {
                 let (digits, scale) = self_scaled(bytes)?;
                 Value::BigDecimal(BigDecimal::from_bigint(digits.into_big(), scale.into()))
             }
-            (Scalar::Bytes(bytes), Some(_)) => Value::Decimal(apache_avro::Decimal::new(bytes).map_err(Error::value)?),
-            (Scalar::Bytes(bytes), None) if matches!(node.kind, Kind::Bytes) => Value::Bytes(bytes.to_vec()),
+            (Scalar::Bytes(bytes), Some(_)) => {
+                Value::Decimal(apache_avro::Decimal::new(bytes).map_err(Error::value)?)
+            }
+            (Scalar::Bytes(bytes), None) if matches!(node.kind, Kind::Bytes) => {
+                Value::Bytes(bytes.to_vec())
+            }
             (Scalar::Bytes(bytes), None) => Value::Fixed(bytes.len(), bytes.to_vec()),
         })
     }

@@ -40,9 +40,22 @@ struct Progress {
 }
 
 impl Progress {
-    fn hand_over<K, V>(&mut self, raw: &impl rdkafka::Message, (key, value): (Option<K>, Option<V>), headers: Option<OwnedHeaders>) -> Message<K, V> {
+    fn hand_over<K, V>(
+        &mut self,
+        raw: &impl rdkafka::Message,
+        (key, value): (Option<K>, Option<V>),
+        headers: Option<OwnedHeaders>,
+    ) -> Message<K, V> {
         self.note(raw);
-        Message { key, value, topic: self.topic.clone(), partition: raw.partition(), offset: raw.offset(), timestamp: raw.timestamp(), headers }
+        Message {
+            key,
+            value,
+            topic: self.topic.clone(),
+            partition: raw.partition(),
+            offset: raw.offset(),
+            timestamp: raw.timestamp(),
+            headers,
+        }
     }
 
     fn note(&mut self, raw: &impl rdkafka::Message) {
@@ -57,12 +70,19 @@ impl<K: Key, V: DecodeOwned> Consumer<K, V> {
     /// Subscribes to `topics`, whose messages are in Confluent's formats.
     pub fn new(config: &ClientConfig, registry: &Registry, topics: &[&str]) -> Result<Self> {
         // With one topic, the registry is told the subject, which places an ID in its context.
-        let serde = if let [topic] = topics { SerdeConfig::topic(*topic) } else { SerdeConfig::new() };
+        let serde =
+            if let [topic] = topics { SerdeConfig::topic(*topic) } else { SerdeConfig::new() };
         Self::with_config(config, registry, topics, serde.clone(), serde)
     }
 
     /// The same, with the settings for reading keys and values.
-    pub fn with_config(config: &ClientConfig, registry: &Registry, topics: &[&str], keys: SerdeConfig, values: SerdeConfig) -> Result<Self> {
+    pub fn with_config(
+        config: &ClientConfig,
+        registry: &Registry,
+        topics: &[&str],
+        keys: SerdeConfig,
+        values: SerdeConfig,
+    ) -> Result<Self> {
         Self::with_context(config, DefaultConsumerContext, registry, topics, keys, values)
     }
 }
@@ -70,7 +90,14 @@ impl<K: Key, V: DecodeOwned> Consumer<K, V> {
 impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
     /// The same, with your own rdkafka context. With no `topics`, assign partitions through
     /// [`client`](Self::client).
-    pub fn with_context(config: &ClientConfig, context: C, registry: &Registry, topics: &[&str], keys: SerdeConfig, values: SerdeConfig) -> Result<Self> {
+    pub fn with_context(
+        config: &ClientConfig,
+        context: C,
+        registry: &Registry,
+        topics: &[&str],
+        keys: SerdeConfig,
+        values: SerdeConfig,
+    ) -> Result<Self> {
         let mut config = config.clone();
         config.set("enable.auto.offset.store", "false");
         // With librdkafka's `latest`, a crash before a group's first commit would skip messages.
@@ -81,8 +108,16 @@ impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
         if !topics.is_empty() {
             client.subscribe(topics)?;
         }
-        let (keys, values) = (K::deserializer(registry, keys), AvroDeserializer::with_config(registry, values));
-        Ok(Self { client, keys, values, waiting: None, has_failed: false, progress: Progress::default() })
+        let (keys, values) =
+            (K::deserializer(registry, keys), AvroDeserializer::with_config(registry, values));
+        Ok(Self {
+            client,
+            keys,
+            values,
+            waiting: None,
+            has_failed: false,
+            progress: Progress::default(),
+        })
     }
 
     /// The rdkafka consumer, to commit, pause or seek. Do not receive from it.
@@ -96,7 +131,14 @@ impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
         let Some((partition, offset)) = self.progress.unstored.take() else { return Ok(()) };
         match self.client.store_offset(&self.progress.topic, partition, offset) {
             // The partition has gone to another consumer, which reads the message again.
-            Err(error) if matches!(error.rdkafka_error_code(), Some(RDKafkaErrorCode::State | RDKafkaErrorCode::UnknownPartition)) => Ok(()),
+            Err(error)
+                if matches!(
+                    error.rdkafka_error_code(),
+                    Some(RDKafkaErrorCode::State | RDKafkaErrorCode::UnknownPartition)
+                ) =>
+            {
+                Ok(())
+            }
             outcome => Ok(outcome?),
         }
     }
@@ -122,9 +164,16 @@ impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
                 self.waiting = None;
                 return outcome;
             }
-            let raw = self.client.recv().await.map_err(|error| RecvError::Interrupted(error.into()))?;
+            let raw =
+                self.client.recv().await.map_err(|error| RecvError::Interrupted(error.into()))?;
             match try_decode::<K, V>(&self.keys, &self.values, &raw) {
-                Some(parts) => return Ok(self.progress.hand_over(&raw, parts, raw.headers().map(BorrowedHeaders::detach))),
+                Some(parts) => {
+                    return Ok(self.progress.hand_over(
+                        &raw,
+                        parts,
+                        raw.headers().map(BorrowedHeaders::detach),
+                    ));
+                }
                 None => self.waiting = Some(raw.detach()),
             }
         }
@@ -135,17 +184,30 @@ type Parts<K, V> = (Option<<K as Key>::Received>, Option<V>);
 
 /// The usual case: both schemas are known and the message is good.
 #[inline]
-fn try_decode<K: Key, V: DecodeOwned>(keys: &K::Deserializer, values: &AvroDeserializer<V>, raw: &rdkafka::message::BorrowedMessage<'_>) -> Option<Parts<K, V>> {
+fn try_decode<K: Key, V: DecodeOwned>(
+    keys: &K::Deserializer,
+    values: &AvroDeserializer<V>,
+    raw: &rdkafka::message::BorrowedMessage<'_>,
+) -> Option<Parts<K, V>> {
     let headers = raw.headers();
-    let key = raw.key().map_or(Some(None), |key| K::try_read(keys, key, &headers)?.ok().map(Some))?;
-    let value = raw.payload().map_or(Some(None), |value| values.try_deserialize(value, &headers)?.ok().map(Some))?;
+    let key =
+        raw.key().map_or(Some(None), |key| K::try_read(keys, key, &headers)?.ok().map(Some))?;
+    let value = raw
+        .payload()
+        .map_or(Some(None), |value| values.try_deserialize(value, &headers)?.ok().map(Some))?;
     Some((key, value))
 }
 
-async fn decode<K: Key, V: DecodeOwned>(keys: &K::Deserializer, values: &AvroDeserializer<V>, raw: &OwnedMessage) -> Result<Parts<K, V>> {
+async fn decode<K: Key, V: DecodeOwned>(
+    keys: &K::Deserializer,
+    values: &AvroDeserializer<V>,
+    raw: &OwnedMessage,
+) -> Result<Parts<K, V>> {
     let headers = raw.headers();
     let key = match raw.key() {
-        Some(key) => Some(K::read(keys, key, &headers).await.map_err(|error: Error| error.context("its key"))?),
+        Some(key) => Some(
+            K::read(keys, key, &headers).await.map_err(|error: Error| error.context("its key"))?,
+        ),
         None => None,
     };
     Ok((key, values.deserialize_message(raw.payload(), &headers).await?))

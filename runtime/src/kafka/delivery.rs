@@ -30,7 +30,9 @@ pub struct Delivery {
 
 fn poll_outcome(future: &mut DeliveryFuture, context: &mut Context<'_>) -> Poll<Result<Delivered>> {
     Poll::Ready(match ready!(Pin::new(future).poll(context)) {
-        Ok(Ok(delivery)) => Ok(Delivered { partition: delivery.partition, offset: delivery.offset }),
+        Ok(Ok(delivery)) => {
+            Ok(Delivered { partition: delivery.partition, offset: delivery.offset })
+        }
         Ok(Err((error, _))) => Err(error.into()),
         Err(_) => Err(KafkaError::Canceled.into()),
     })
@@ -40,7 +42,10 @@ impl Future for Delivery {
     type Output = Result<Delivered>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let outcome = ready!(poll_outcome(self.future.as_mut().expect("a delivery was polled after it ended"), context));
+        let outcome = ready!(poll_outcome(
+            self.future.as_mut().expect("a delivery was polled after it ended"),
+            context
+        ));
         self.future = None;
         Poll::Ready(outcome)
     }
@@ -82,14 +87,16 @@ impl State {
     }
 
     fn sweep(&mut self) {
-        self.pending.retain_mut(|future| match poll_outcome(future, &mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(Err(error)) => {
-                tracing::error!(%error, "a message was not delivered");
-                self.failures += 1;
-                self.first_failure.get_or_insert(error);
-                false
+        self.pending.retain_mut(|future| {
+            match poll_outcome(future, &mut Context::from_waker(Waker::noop())) {
+                Poll::Ready(Err(error)) => {
+                    tracing::error!(%error, "a message was not delivered");
+                    self.failures += 1;
+                    self.first_failure.get_or_insert(error);
+                    false
+                }
+                outcome => outcome.is_pending(),
             }
-            outcome => outcome.is_pending(),
         });
         self.sweep_at = 1024 + 4 * self.pending.len();
     }
@@ -105,6 +112,8 @@ impl Unwatched {
         let mut state = self.lock();
         state.sweep();
         let failures = std::mem::take(&mut state.failures);
-        state.first_failure.take().map_or(Ok(()), |first| Err(first.context(format_args!("{failures} messages were not delivered; the first"))))
+        state.first_failure.take().map_or(Ok(()), |first| {
+            Err(first.context(format_args!("{failures} messages were not delivered; the first")))
+        })
     }
 }

@@ -4,7 +4,10 @@ use std::marker::PhantomData;
 
 use self::sealed::Sealed;
 use crate::wire::Headers;
-use crate::{AvroDeserializer, AvroSerializer, DecodeOwned, Encode, Error, ErrorKind, Registry, Result, SerdeConfig};
+use crate::{
+    AvroDeserializer, AvroSerializer, DecodeOwned, Encode, Error, ErrorKind, Registry, Result,
+    SerdeConfig,
+};
 
 /// A key that is an Avro `T`, framed like a value.
 #[derive(Debug)]
@@ -26,17 +29,33 @@ mod sealed {
         type Serializer: Send + Sync;
         type Deserializer: Send + Sync;
 
-        fn serializer(registry: &Registry, config: SerdeConfig) -> impl Future<Output = Result<Self::Serializer>> + Send;
+        fn serializer(
+            registry: &Registry,
+            config: SerdeConfig,
+        ) -> impl Future<Output = Result<Self::Serializer>> + Send;
 
         fn deserializer(registry: &Registry, config: SerdeConfig) -> Self::Deserializer;
 
         /// The key's bytes, which may be put into `buffer`.
-        fn write<'k>(serializer: &Self::Serializer, key: &'k Sent, buffer: &'k mut Vec<u8>, header: impl FnMut(&str, &[u8])) -> Result<Option<&'k [u8]>>;
+        fn write<'k>(
+            serializer: &Self::Serializer,
+            key: &'k Sent,
+            buffer: &'k mut Vec<u8>,
+            header: impl FnMut(&str, &[u8]),
+        ) -> Result<Option<&'k [u8]>>;
 
         /// `None` if the registry has to be asked first.
-        fn try_read(deserializer: &Self::Deserializer, bytes: &[u8], headers: &impl Headers) -> Option<Result<Received>>;
+        fn try_read(
+            deserializer: &Self::Deserializer,
+            bytes: &[u8],
+            headers: &impl Headers,
+        ) -> Option<Result<Received>>;
 
-        fn read(deserializer: &Self::Deserializer, bytes: &[u8], headers: &(impl Headers + Sync)) -> impl Future<Output = Result<Received>> + Send;
+        fn read(
+            deserializer: &Self::Deserializer,
+            bytes: &[u8],
+            headers: &(impl Headers + Sync),
+        ) -> impl Future<Output = Result<Received>> + Send;
     }
 }
 
@@ -57,15 +76,28 @@ impl<T: Encode + DecodeOwned> Sealed<T, T> for Avro<T> {
         AvroDeserializer::with_config(registry, config.key())
     }
 
-    fn write<'k>(serializer: &Self::Serializer, key: &'k T, buffer: &'k mut Vec<u8>, header: impl FnMut(&str, &[u8])) -> Result<Option<&'k [u8]>> {
+    fn write<'k>(
+        serializer: &Self::Serializer,
+        key: &'k T,
+        buffer: &'k mut Vec<u8>,
+        header: impl FnMut(&str, &[u8]),
+    ) -> Result<Option<&'k [u8]>> {
         serializer.serialize_with_headers(key, buffer, header).map(|()| Some(&buffer[..]))
     }
 
-    fn try_read(deserializer: &Self::Deserializer, bytes: &[u8], headers: &impl Headers) -> Option<Result<T>> {
+    fn try_read(
+        deserializer: &Self::Deserializer,
+        bytes: &[u8],
+        headers: &impl Headers,
+    ) -> Option<Result<T>> {
         deserializer.try_deserialize(bytes, headers)
     }
 
-    async fn read(deserializer: &Self::Deserializer, bytes: &[u8], headers: &(impl Headers + Sync)) -> Result<T> {
+    async fn read(
+        deserializer: &Self::Deserializer,
+        bytes: &[u8],
+        headers: &(impl Headers + Sync),
+    ) -> Result<T> {
         deserializer.open(bytes, headers).await?.decode()
     }
 }
@@ -103,7 +135,9 @@ macro_rules! plain_keys {
 }
 
 fn text(bytes: &[u8]) -> Result<String> {
-    str::from_utf8(bytes).map(str::to_owned).map_err(|error| Error::new(ErrorKind::Malformed, error))
+    str::from_utf8(bytes)
+        .map(str::to_owned)
+        .map_err(|error| Error::new(ErrorKind::Malformed, error))
 }
 
 plain_keys! {

@@ -56,7 +56,13 @@ impl fmt::Display for RecvError {
             Self::Interrupted(error) => error.fmt(f),
             Self::BadMessage(bad) => {
                 let BadMessage { error, raw } = &**bad;
-                write!(f, "the message at offset {} of partition {} of `{}` is bad: {error}", raw.offset(), raw.partition(), raw.topic())
+                write!(
+                    f,
+                    "the message at offset {} of partition {} of `{}` is bad: {error}",
+                    raw.offset(),
+                    raw.partition(),
+                    raw.topic()
+                )
             }
         }
     }

@@ -44,13 +44,34 @@ impl From<KafkaError> for Error {
     fn from(error: KafkaError) -> Self {
         use RDKafkaErrorCode as Code;
         let kind = match (&error, error.rdkafka_error_code()) {
-            (KafkaError::ClientConfig(..) | KafkaError::ClientCreation(_) | KafkaError::Subscription(_) | KafkaError::Nul(_), _) => ErrorKind::Config,
-            (_, Some(Code::Authentication | Code::SaslAuthenticationFailed | Code::TopicAuthorizationFailed | Code::GroupAuthorizationFailed | Code::ClusterAuthorizationFailed)) => {
-                ErrorKind::Unauthorized
-            }
-            (KafkaError::MessageConsumptionFatal(_), _) | (_, Some(Code::Fatal | Code::MessageSizeTooLarge | Code::InvalidRecord | Code::InvalidTopic | Code::UnknownPartition)) => {
-                ErrorKind::Rejected
-            }
+            (
+                KafkaError::ClientConfig(..)
+                | KafkaError::ClientCreation(_)
+                | KafkaError::Subscription(_)
+                | KafkaError::Nul(_),
+                _,
+            ) => ErrorKind::Config,
+            (
+                _,
+                Some(
+                    Code::Authentication
+                    | Code::SaslAuthenticationFailed
+                    | Code::TopicAuthorizationFailed
+                    | Code::GroupAuthorizationFailed
+                    | Code::ClusterAuthorizationFailed,
+                ),
+            ) => ErrorKind::Unauthorized,
+            (KafkaError::MessageConsumptionFatal(_), _)
+            | (
+                _,
+                Some(
+                    Code::Fatal
+                    | Code::MessageSizeTooLarge
+                    | Code::InvalidRecord
+                    | Code::InvalidTopic
+                    | Code::UnknownPartition,
+                ),
+            ) => ErrorKind::Rejected,
             _ => ErrorKind::Unavailable,
         };
         Self::new(kind, &error).caused_by(error)

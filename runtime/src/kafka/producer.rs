@@ -69,11 +69,16 @@ impl<'r, K: ?Sized, V: ?Sized> Record<'r, K, V> {
 /// Java's defaults. Like Java, it leaves idempotence off if another setting rules it out.
 fn with_java_defaults(config: &ClientConfig) -> ClientConfig {
     let value = |keys: [&str; 2]| keys.into_iter().find_map(|key| config.get(key));
-    let allows_idempotence = value(["acks", "request.required.acks"]).is_none_or(|acks| matches!(acks, "all" | "-1"))
+    let allows_idempotence = value(["acks", "request.required.acks"])
+        .is_none_or(|acks| matches!(acks, "all" | "-1"))
         && value(["retries", "message.send.max.retries"]) != Some("0")
-        && value(["max.in.flight", "max.in.flight.requests.per.connection"]).is_none_or(|most| most.parse().is_ok_and(|most: u32| most <= 5));
+        && value(["max.in.flight", "max.in.flight.requests.per.connection"])
+            .is_none_or(|most| most.parse().is_ok_and(|most: u32| most <= 5));
     let mut config = config.clone();
-    for (key, default, applies) in [("partitioner", "murmur2_random", true), ("enable.idempotence", "true", allows_idempotence)] {
+    for (key, default, applies) in [
+        ("partitioner", "murmur2_random", true),
+        ("enable.idempotence", "true", allows_idempotence),
+    ] {
         if applies && config.get(key).is_none() {
             config.set(key, default);
         }
@@ -84,22 +89,43 @@ fn with_java_defaults(config: &ClientConfig) -> ClientConfig {
 impl<K: Key, V: Encode + ?Sized> Producer<K, V> {
     /// Registers the schemas under `<topic>-key` and `<topic>-value`, and writes Confluent's format.
     pub async fn new(config: &ClientConfig, registry: &Registry, topic: &str) -> Result<Self> {
-        Self::with_config(config, registry, SerdeConfig::topic(topic), SerdeConfig::topic(topic)).await
+        Self::with_config(config, registry, SerdeConfig::topic(topic), SerdeConfig::topic(topic))
+            .await
     }
 
     /// With the settings for writing keys and values. It sends to the topic of `values`.
-    pub async fn with_config(config: &ClientConfig, registry: &Registry, keys: SerdeConfig, values: SerdeConfig) -> Result<Self> {
+    pub async fn with_config(
+        config: &ClientConfig,
+        registry: &Registry,
+        keys: SerdeConfig,
+        values: SerdeConfig,
+    ) -> Result<Self> {
         Self::with_context(config, DefaultClientContext, registry, keys, values).await
     }
 }
 
 impl<K: Key, V: Encode + ?Sized, C: ClientContext + 'static> Producer<K, V, C> {
     /// The same, with your own rdkafka context.
-    pub async fn with_context(config: &ClientConfig, context: C, registry: &Registry, mut keys: SerdeConfig, values: SerdeConfig) -> Result<Self> {
-        let topic = values.topic.clone().ok_or_else(|| Error::new(ErrorKind::Config, "a producer needs `SerdeConfig::topic` for its values"))?;
+    pub async fn with_context(
+        config: &ClientConfig,
+        context: C,
+        registry: &Registry,
+        mut keys: SerdeConfig,
+        values: SerdeConfig,
+    ) -> Result<Self> {
+        let topic = values.topic.clone().ok_or_else(|| {
+            Error::new(ErrorKind::Config, "a producer needs `SerdeConfig::topic` for its values")
+        })?;
         keys.topic.get_or_insert_with(|| topic.clone());
-        let (keys, values) = (K::serializer(registry, keys).await?, AvroSerializer::new(registry, values).await?);
-        Ok(Self { client: with_java_defaults(config).create_with_context(context)?, topic, keys, values, unwatched: Arc::default() })
+        let (keys, values) =
+            (K::serializer(registry, keys).await?, AvroSerializer::new(registry, values).await?);
+        Ok(Self {
+            client: with_java_defaults(config).create_with_context(context)?,
+            topic,
+            keys,
+            values,
+            unwatched: Arc::default(),
+        })
     }
 
     /// The rdkafka producer, for transactions or for raw bytes, as a dead-letter topic takes.
@@ -124,18 +150,43 @@ impl<K: Key, V: Encode + ?Sized, C: ClientContext + 'static> Producer<K, V, C> {
     }
 
     /// `None` if the queue is full.
-    fn try_send(&self, record: &Record<'_, K::Sent, V>, value_buffer: &mut Vec<u8>) -> Result<Option<Delivery>> {
+    fn try_send(
+        &self,
+        record: &Record<'_, K::Sent, V>,
+        value_buffer: &mut Vec<u8>,
+    ) -> Result<Option<Delivery>> {
         let (mut headers, mut key_buffer) = (None::<OwnedHeaders>, Vec::new());
-        let mut header = |key: &str, value: &[u8]| headers = Some(headers.take().unwrap_or_default().insert(Header { key, value: Some(value) }));
+        let mut header = |key: &str, value: &[u8]| {
+            headers =
+                Some(headers.take().unwrap_or_default().insert(Header { key, value: Some(value) }))
+        };
         // The schema's headers come last, since readers take the last of a name.
         record.headers.iter().for_each(|(name, value)| header(name, value));
-        let key = record.key.map(|key| K::write(&self.keys, key, &mut key_buffer, &mut header)).transpose();
+        let key = record
+            .key
+            .map(|key| K::write(&self.keys, key, &mut key_buffer, &mut header))
+            .transpose();
         let key = key.map_err(|error| error.context("the key"))?.flatten();
-        let written = record.value.map(|value| self.values.serialize_with_headers(value, value_buffer, &mut header)).transpose()?;
-        let (payload, &Record { partition, timestamp, .. }) = (written.map(|()| &value_buffer[..]), record);
-        match self.client.send_result(FutureRecord { topic: &self.topic, partition, payload, key, timestamp, headers }) {
-            Ok(future) => Ok(Some(Delivery { future: Some(future), unwatched: self.unwatched.clone() })),
-            Err((error, _)) if error.rdkafka_error_code() == Some(RDKafkaErrorCode::QueueFull) => Ok(None),
+        let written = record
+            .value
+            .map(|value| self.values.serialize_with_headers(value, value_buffer, &mut header))
+            .transpose()?;
+        let (payload, &Record { partition, timestamp, .. }) =
+            (written.map(|()| &value_buffer[..]), record);
+        match self.client.send_result(FutureRecord {
+            topic: &self.topic,
+            partition,
+            payload,
+            key,
+            timestamp,
+            headers,
+        }) {
+            Ok(future) => {
+                Ok(Some(Delivery { future: Some(future), unwatched: self.unwatched.clone() }))
+            }
+            Err((error, _)) if error.rdkafka_error_code() == Some(RDKafkaErrorCode::QueueFull) => {
+                Ok(None)
+            }
             Err((error, _)) => Err(error.into()),
         }
     }
@@ -153,7 +204,12 @@ impl<K: Key, V: Encode + ?Sized, C: ClientContext + 'static> Producer<K, V, C> {
 impl<K: Key, V: ?Sized, C: ClientContext + 'static> Drop for Producer<K, V, C> {
     fn drop(&mut self) {
         // rdkafka's own drop would throw away whatever is still queued.
-        if let Err(error) = self.client.flush(FLUSH_ON_DROP).map_err(Error::from).and_then(|()| self.unwatched.take_failures()) {
+        if let Err(error) = self
+            .client
+            .flush(FLUSH_ON_DROP)
+            .map_err(Error::from)
+            .and_then(|()| self.unwatched.take_failures())
+        {
             tracing::error!(%error, topic = self.topic, "a producer was dropped with undelivered messages");
         }
     }

@@ -43,12 +43,21 @@ impl RustDecimal for Decimal {
 
     #[inline(always)]
     fn from_unscaled(value: Unscaled, scale: i64) -> Result<Self> {
-        if let (&Unscaled::Small(value), Ok(scale)) = (&value, scale.try_into())
-            && let Ok(decimal) = Self::try_from_i128_with_scale(value, scale)
-        {
-            return Ok(decimal);
+        match (value, scale.try_into()) {
+            (Unscaled::Small(value), Ok(scale @ ..=Self::MAX_SCALE))
+                if value.unsigned_abs() >> 96 == 0 =>
+            {
+                let digits = value.unsigned_abs();
+                Ok(Self::from_parts(
+                    digits as u32,
+                    (digits >> 32) as u32,
+                    (digits >> 64) as u32,
+                    value < 0,
+                    scale,
+                ))
+            }
+            (value, _) => without_trailing_zeros(value, scale),
         }
-        without_trailing_zeros(value, scale)
     }
 }
 
@@ -99,12 +108,13 @@ macro_rules! decimals {
         impl<const P: u32, const S: u32, const N: usize> DecodeAs<'_, $ty> for Scaled<P, S, N> {
             #[inline]
             fn decode(reader: &mut Reader<'_>, plan: impl Plan) -> Result<$ty> {
-                let build = |value| <$ty>::from_unscaled(value, S.into());
-                match plan.evolved().map(|plan| plan.step) {
-                    None => reader.checked(|reader| reader.decimal_bytes(Self::SIZE), |bytes| build(Unscaled::from_bytes(bytes)?)),
-                    Some(Step::Decimal(step)) => reader.checked(|reader| reader.rescaled_decimal(step), build),
+                let start = reader.rest();
+                let value = match plan.evolved().map(|plan| plan.step) {
+                    None => reader.unscaled(Self::SIZE)?,
+                    Some(Step::Decimal(step)) => reader.rescaled_decimal(step)?,
                     Some(_) => wrong_step(),
-                }
+                };
+                reader.placed(start, <$ty>::from_unscaled(value, S.into()))
             }
         }
 

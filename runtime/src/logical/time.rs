@@ -40,12 +40,22 @@ macro_rules! newtypes {
             fn encode(value: &Self, out: &mut Vec<u8>, depth: Depth) -> Result<()> {
                 $underlying::encode(&value.0, out, depth)
             }
+
+            #[inline(always)]
+            fn to_word(value: Option<&Self>) -> Option<(u64, usize)> {
+                $underlying::to_word(value.map(|value| &value.0))
+            }
         }
 
         impl DecodeAs<'_, Self> for $name {
             #[inline(always)]
             fn decode(reader: &mut Reader<'_>, plan: impl Plan) -> Result<Self> {
                 $underlying::decode(reader, plan).map(Self)
+            }
+
+            #[inline(always)]
+            fn from_word(word: u64) -> Option<(Self, usize)> {
+                $underlying::from_word(word).map(|(value, length)| (Self(value), length))
             }
         }
     )*};

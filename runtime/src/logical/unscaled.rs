@@ -52,7 +52,6 @@ pub(crate) enum Unscaled {
 }
 
 impl Unscaled {
-    #[inline(always)]
     pub(crate) fn from_bytes(bytes: &[u8]) -> Result<Self> {
         match unscaled_i128(bytes) {
             Some(value) => Ok(Self::Small(value)),
@@ -202,12 +201,24 @@ impl<'de> Reader<'de> {
         }
     }
 
+    /// Up to eight bytes are sign-extended from one word, without a loop over them.
+    #[inline(always)]
+    pub(crate) fn unscaled(&mut self, size: Option<usize>) -> Result<Unscaled> {
+        let (start, bytes) = (self.rest(), self.decimal_bytes(size)?);
+        let from_content = &start[(start.len() - self.rest().len()).saturating_sub(bytes.len())..];
+        match (from_content.first_chunk(), bytes.len()) {
+            (Some(word), length @ 1..=8) => {
+                Ok(Unscaled::Small((i64::from_be_bytes(*word) >> (64 - 8 * length)).into()))
+            }
+            _ => self.placed(start, Unscaled::from_bytes(bytes)),
+        }
+    }
+
     /// A decimal in the reader's scale.
     #[inline]
     pub(crate) fn rescaled_decimal(&mut self, step: &DecimalStep) -> Result<Unscaled> {
-        let rescale =
-            |bytes| Unscaled::from_bytes(bytes)?.rescale(step.shift.into(), step.precision);
-        self.checked(|reader| reader.decimal_bytes(step.size), rescale)
+        let (start, value) = (self.rest(), self.unscaled(step.size)?);
+        self.placed(start, value.rescale(step.shift.into(), step.precision))
     }
 
     /// The same as bytes, which stay borrowed if they need no change.

@@ -3,6 +3,7 @@
 use avro_model::Logical;
 use uuid::Uuid;
 use uuid::fmt::Hyphenated;
+use uuid_simd::AsOut;
 
 use super::{describe, held_as_underlying};
 use crate::codec::{
@@ -50,8 +51,9 @@ impl EncodeAs<Uuid> for TextUuid {
 impl DecodeAs<'_, Uuid> for TextUuid {
     #[inline]
     fn decode(reader: &mut Reader<'_>, _: impl Plan) -> Result<Uuid> {
-        reader
-            .checked(Reader::bytes, |text| Uuid::try_parse_ascii(text).map_err(|_| not_uuid(text)))
+        let (start, text, mut bytes) = (reader.rest(), reader.bytes()?, [0; 16]);
+        let parsed = uuid_simd::parse(text, bytes.as_out()).map(|bytes| Uuid::from_bytes(*bytes));
+        reader.placed(start, parsed.map_err(|_| not_uuid(text)))
     }
 }
 

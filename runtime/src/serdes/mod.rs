@@ -26,10 +26,10 @@ mod writers;
 pub use self::config::{SchemaChoice, SerdeConfig};
 #[cfg(feature = "registry")]
 pub use self::deserializer::{AvroDeserializer, Datum};
-#[cfg(feature = "registry")]
-pub use self::generic::{GenericDatum, GenericDeserializer};
 #[cfg(all(feature = "registry", feature = "apache-avro"))]
 pub use self::generic::GenericSerializer;
+#[cfg(feature = "registry")]
+pub use self::generic::{GenericDatum, GenericDeserializer};
 #[cfg(feature = "registry")]
 pub use self::subject::SubjectStrategy;
 #[cfg(feature = "registry")]

@@ -37,16 +37,29 @@ struct Transfer {
 }
 
 /// Its time to encode, to decode, and to decode `evolved` through `Value` with the reader's schema.
-pub(crate) fn measure<T: Message, A: Serialize + DeserializeOwned>(corpus: &Corpus<T>, evolved: &Corpus<T>) -> [f64; 3] {
-    let [schema, earlier] = [corpus, evolved].map(|corpus| apache_avro::Schema::parse_str(corpus.schema.json()).unwrap());
-    let (writer, reader) = (GenericDatumWriter::builder(&schema).build().unwrap(), GenericDatumReader::builder(&schema).build().unwrap());
+pub(crate) fn measure<T: Message, A: Serialize + DeserializeOwned>(
+    corpus: &Corpus<T>,
+    evolved: &Corpus<T>,
+) -> [f64; 3] {
+    let [schema, earlier] = [corpus, evolved]
+        .map(|corpus| apache_avro::Schema::parse_str(corpus.schema.json()).unwrap());
+    let (writer, reader) = (
+        GenericDatumWriter::builder(&schema).build().unwrap(),
+        GenericDatumReader::builder(&schema).build().unwrap(),
+    );
     let resolving = GenericDatumReader::builder(&earlier).reader_schema(&schema).build().unwrap();
     let decode = |datum: &Vec<u8>| reader.read_deser::<A>(&mut &datum[..]).unwrap();
-    let resolve = |datum: &Vec<u8>| apache_avro::from_value::<A>(&resolving.read_value(&mut &datum[..]).unwrap()).unwrap();
+    let resolve = |datum: &Vec<u8>| {
+        apache_avro::from_value::<A>(&resolving.read_value(&mut &datum[..]).unwrap()).unwrap()
+    };
     let as_ours = |value: &A| from_slice::<T>(&writer.write_ser_to_vec(value).unwrap()).unwrap();
 
     let values: Vec<A> = corpus.data.iter().map(decode).collect();
     assert!(values.iter().map(as_ours).eq(corpus.values.clone()));
     assert!(evolved.data.iter().map(|datum| as_ours(&resolve(datum))).eq(evolved.values.clone()));
-    race([encoding(&values, |value, buffer| writer.write_ser(buffer, value).unwrap()), each(&corpus.data, decode), each(&evolved.data, resolve)])
+    race([
+        encoding(&values, |value, buffer| writer.write_ser(buffer, value).unwrap()),
+        each(&corpus.data, decode),
+        each(&evolved.data, resolve),
+    ])
 }

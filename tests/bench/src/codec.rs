@@ -8,7 +8,8 @@ use crate::evolution::{Change, earlier_schema};
 use crate::timing::{each, encoding, geometric_mean, race, row, speedup, table};
 use crate::{apache, chart, protobuf, workloads};
 
-pub(crate) const OPERATIONS: [&str; 5] = ["encode", "decode, owned", "decode, reused", "decode, borrowed", "decode, evolved"];
+pub(crate) const OPERATIONS: [&str; 5] =
+    ["encode", "decode, owned", "decode, reused", "decode, borrowed", "decode, evolved"];
 
 pub(crate) struct Measured {
     pub(crate) name: &'static str,
@@ -23,16 +24,28 @@ pub(crate) struct Measured {
 }
 
 /// `borrowed` times our view and the peer's; its type has a lifetime, which only a closure can name.
-fn measure<T: Message, A: serde::Serialize + serde::de::DeserializeOwned, P: prost::Message + Default + PartialEq + for<'v> From<&'v T>>(
+fn measure<
+    T: Message,
+    A: serde::Serialize + serde::de::DeserializeOwned,
+    P: prost::Message + Default + PartialEq + for<'v> From<&'v T>,
+>(
     name: &'static str,
     borrowed: impl Fn(&Corpus<T>) -> [f64; 2],
 ) -> Measured {
     let corpus = Corpus::<T>::new(MESSAGES);
-    let evolved = Corpus::<T>::written_as(earlier_schema(&corpus.schema, &[Change::Add, Change::Drop, Change::Promote]), MESSAGES);
+    let evolved = Corpus::<T>::written_as(
+        earlier_schema(&corpus.schema, &[Change::Add, Change::Drop, Change::Promote]),
+        MESSAGES,
+    );
 
     let protos: Vec<P> = corpus.values.iter().map(P::from).collect();
     let proto_data: Vec<Vec<u8>> = protos.iter().map(P::encode_to_vec).collect();
-    assert!(proto_data.iter().map(|datum| P::decode(&datum[..]).unwrap()).eq(corpus.values.iter().map(P::from)));
+    assert!(
+        proto_data
+            .iter()
+            .map(|datum| P::decode(&datum[..]).unwrap())
+            .eq(corpus.values.iter().map(P::from))
+    );
 
     let [encode, fast_encode, prost_encode] = race([
         corpus.our_encode(),
@@ -83,23 +96,54 @@ pub(crate) fn run(chart_file: Option<&str>) {
         "ledger" Ledger LedgerView apache::Ledger,
     };
     let means = |columns: usize, ratio: &dyn Fn(&Measured, usize) -> f64| {
-        let mean = |column| format!("**{:.2}x**", geometric_mean(all.iter().map(|measured| ratio(measured, column))));
+        let mean = |column| {
+            format!(
+                "**{:.2}x**",
+                geometric_mean(all.iter().map(|measured| ratio(measured, column)))
+            )
+        };
         row("geometric mean", (0..columns).map(mean));
     };
 
-    table("Speed over serde_avro_fast, and our time for one message", &[&["workload"], &OPERATIONS[..]].concat());
+    table(
+        "Speed over serde_avro_fast, and our time for one message",
+        &[&["workload"], &OPERATIONS[..]].concat(),
+    );
     for Measured { name, bytes, ours, fast, .. } in &all {
-        row(&format!("{name} ({bytes} B)"), (0..5).map(|column| speedup(ours[column], fast[column])));
+        row(
+            &format!("{name} ({bytes} B)"),
+            (0..5).map(|column| speedup(ours[column], fast[column])),
+        );
     }
     means(5, &|measured, column| measured.fast[column] / measured.ours[column]);
 
-    let columns = ["workload", "apache-avro encode", "decode", "evolved", "prost encode", "decode", "our evolved time over same-schema"];
+    let columns = [
+        "workload",
+        "apache-avro encode",
+        "decode",
+        "evolved",
+        "prost encode",
+        "decode",
+        "our evolved time over same-schema",
+    ];
     let ratio = |Measured { ours, apache, prost, .. }: &Measured, column: usize| {
-        [apache[0] / ours[0], apache[1] / ours[1], apache[2] / ours[4], prost[0] / ours[0], prost[1] / ours[1], ours[4] / ours[1]][column]
+        [
+            apache[0] / ours[0],
+            apache[1] / ours[1],
+            apache[2] / ours[4],
+            prost[0] / ours[0],
+            prost[1] / ours[1],
+            ours[4] / ours[1],
+        ][column]
     };
     table("Speed over the other peers", &columns);
     for measured in &all {
-        row(measured.name, (0..6).map(|column| format!("{:.*}x", if column == 5 { 2 } else { 1 }, ratio(measured, column))));
+        row(
+            measured.name,
+            (0..6).map(|column| {
+                format!("{:.*}x", if column == 5 { 2 } else { 1 }, ratio(measured, column))
+            }),
+        );
     }
     means(6, &ratio);
     if let Some(file) = chart_file {

@@ -21,30 +21,56 @@ fn measure<T: Message>(name: &str, codec: Codec, compression: fast::Compression)
     let theirs = |file: &mut Vec<u8>| {
         file.clear();
         let mut config = SerializerConfig::new(&corpus.fast);
-        let mut writer = fast::WriterBuilder::new(&mut config).compression(compression).build(file).unwrap();
+        let mut writer =
+            fast::WriterBuilder::new(&mut config).compression(compression).build(file).unwrap();
         writer.serialize_all(&corpus.values).unwrap();
         black_box(writer.into_inner().unwrap());
     };
     let (mut our_file, mut their_file) = (Vec::new(), Vec::new());
     ours(&mut our_file);
     theirs(&mut their_file);
-    assert!(Reader::<T, _>::new(&their_file[..]).unwrap().map(Result::unwrap).eq(corpus.values.clone()));
-    assert!(fast::Reader::from_slice(&our_file).unwrap().deserialize::<T>().map(Result::unwrap).eq(corpus.values.clone()));
+    assert!(
+        Reader::<T, _>::new(&their_file[..]).unwrap().map(Result::unwrap).eq(corpus.values.clone())
+    );
+    assert!(
+        fast::Reader::from_slice(&our_file)
+            .unwrap()
+            .deserialize::<T>()
+            .map(Result::unwrap)
+            .eq(corpus.values.clone())
+    );
 
     let file = our_file.clone();
     let [write, fast_write, read, fast_read] = race([
         whole(MESSAGES, || ours(&mut our_file)),
         whole(MESSAGES, || theirs(&mut their_file)),
-        whole(MESSAGES, || Reader::<T, _>::new(&file[..]).unwrap().for_each(|value| _ = black_box(&value))),
-        whole(MESSAGES, || fast::Reader::from_slice(&file).unwrap().deserialize::<T>().for_each(|value| _ = black_box(&value))),
+        whole(MESSAGES, || {
+            Reader::<T, _>::new(&file[..]).unwrap().for_each(|value| _ = black_box(&value))
+        }),
+        whole(MESSAGES, || {
+            fast::Reader::from_slice(&file)
+                .unwrap()
+                .deserialize::<T>()
+                .for_each(|value| _ = black_box(&value))
+        }),
     ]);
-    row(&format!("{name}, {}", codec.name()), [speedup(write, fast_write), speedup(read, fast_read)]);
+    row(
+        &format!("{name}, {}", codec.name()),
+        [speedup(write, fast_write), speedup(read, fast_read)],
+    );
 }
 
 pub(crate) fn run() {
-    table("Container files: speed over serde_avro_fast, and our time for one record", &["workload and codec", "write", "read"]);
+    table(
+        "Container files: speed over serde_avro_fast, and our time for one record",
+        &["workload and codec", "write", "read"],
+    );
     measure::<Order>("order", Codec::Null, fast::Compression::Null);
     measure::<Wide>("wide", Codec::Null, fast::Compression::Null);
     measure::<Cart>("cart", Codec::Null, fast::Compression::Null);
-    measure::<Cart>("cart", Codec::Deflate, fast::Compression::Deflate { level: fast::CompressionLevel::default() });
+    measure::<Cart>(
+        "cart",
+        Codec::Deflate,
+        fast::Compression::Deflate { level: fast::CompressionLevel::default() },
+    );
 }

@@ -15,9 +15,15 @@ use crate::timing::{Contender, each, encoding, race};
 pub(crate) const MESSAGES: usize = 8192;
 
 /// Every library reads and writes the same structs.
-pub(crate) trait Message: Encode + DecodeOwned + Serialize + DeserializeOwned + Clone + PartialEq + Debug {}
+pub(crate) trait Message:
+    Encode + DecodeOwned + Serialize + DeserializeOwned + Clone + PartialEq + Debug
+{
+}
 
-impl<T: Encode + DecodeOwned + Serialize + DeserializeOwned + Clone + PartialEq + Debug> Message for T {}
+impl<T: Encode + DecodeOwned + Serialize + DeserializeOwned + Clone + PartialEq + Debug> Message
+    for T
+{
+}
 
 /// Data of one writer's schema, and the values that it holds.
 pub(crate) struct Corpus<T> {
@@ -35,7 +41,8 @@ impl<T: Message> Corpus<T> {
         for (value, datum) in corpus.values.iter().zip(&corpus.data) {
             assert_eq!(to_vec(value).unwrap(), *datum);
             // The peer may write a map in several blocks, so its bytes are compared by their value.
-            let theirs = to_datum(value, Vec::new(), &mut SerializerConfig::new(&corpus.fast)).unwrap();
+            let theirs =
+                to_datum(value, Vec::new(), &mut SerializerConfig::new(&corpus.fast)).unwrap();
             assert_eq!(from_slice::<T>(&theirs).unwrap(), *value);
         }
         corpus
@@ -62,7 +69,9 @@ impl<T: Message> Corpus<T> {
 
     pub(crate) fn fast_encode(&self) -> Contender<'_> {
         let mut config = SerializerConfig::new(&self.fast);
-        encoding(&self.values, move |value, buffer| drop(to_datum(value, buffer, &mut config).unwrap()))
+        encoding(&self.values, move |value, buffer| {
+            drop(to_datum(value, buffer, &mut config).unwrap())
+        })
     }
 
     pub(crate) fn our_decode(&self) -> Contender<'_> {

@@ -25,11 +25,20 @@ pub(crate) fn earlier_schema(current: &Schema, changes: &[Change]) -> Schema {
     let fields = schema["fields"].as_array_mut().unwrap();
     for change in changes {
         match change {
-            Change::Add => drop(fields.remove(fields.iter().rposition(|field| field.get("default").is_some()).unwrap())),
-            Change::Drop => fields.insert(fields.len() / 2, json!({ "name": "retired", "type": "string" })),
+            Change::Add => {
+                drop(fields.remove(
+                    fields.iter().rposition(|field| field.get("default").is_some()).unwrap(),
+                ))
+            }
+            Change::Drop => {
+                fields.insert(fields.len() / 2, json!({ "name": "retired", "type": "string" }))
+            }
             Change::Reorder => fields.reverse(),
             Change::Promote => {
-                if let Some(field) = fields.iter_mut().find(|field| field["type"] == "double" || field["type"] == "long") {
+                if let Some(field) = fields
+                    .iter_mut()
+                    .find(|field| field["type"] == "double" || field["type"] == "long")
+                {
                     *field = json!({ "name": field["name"], "type": if field["type"] == "long" { "int" } else { "float" } });
                 }
             }
@@ -42,7 +51,8 @@ fn measure<T: Message>(name: &str) {
     let same = Corpus::<T>::new(MESSAGES);
     let cells = [Change::Add, Change::Drop, Change::Promote, Change::Reorder].map(|change| {
         let evolved = Corpus::<T>::written_as(earlier_schema(&same.schema, &[change]), MESSAGES);
-        let [ours, fast, unchanged] = race([evolved.our_resolve(), evolved.fast_decode(), same.our_decode()]);
+        let [ours, fast, unchanged] =
+            race([evolved.our_resolve(), evolved.fast_decode(), same.our_decode()]);
         format!("{:.1}x ({:.2})", fast / ours, ours / unchanged)
     });
     row(name, cells);
@@ -50,7 +60,10 @@ fn measure<T: Message>(name: &str) {
 
 pub(crate) fn run() {
     let title = "Decoding after one change: speed over serde_avro_fast, and our time over same-schema decoding";
-    table(title, &["workload", "field added", "field dropped", "number promoted", "fields reversed"]);
+    table(
+        title,
+        &["workload", "field added", "field dropped", "number promoted", "fields reversed"],
+    );
     measure::<Order>("order");
     measure::<Tick>("tick");
     measure::<Wide>("wide");

@@ -7,8 +7,8 @@ use std::thread;
 use avro_runtime::registry::Server;
 use avro_runtime::wire::confluent_header;
 use avro_runtime::{
-    AvroDeserializer, AvroRecord, AvroSerializer, Compatibility, DecodeOwned, Encode, Limits, Loss, Registry, Resolver, Schema, VersionWriter, blocking, encode,
-    from_slice, to_vec, validate,
+    AvroDeserializer, AvroRecord, AvroSerializer, Compatibility, DecodeOwned, Encode, Limits, Loss,
+    Registry, Resolver, Schema, VersionWriter, blocking, encode, from_slice, to_vec, validate,
 };
 use schema_registry_converter::blocking::avro::{AvroDecoder, AvroEncoder};
 use schema_registry_converter::blocking::schema_registry::SrSettings;
@@ -51,7 +51,11 @@ struct FileBackedCart {
 /// Times `contender` beside `baseline`, which the last column names.
 fn compare(name: &str, contender: Contender<'_>, baseline: Contender<'_>, baseline_name: &str) {
     let [ours, base] = race([contender, baseline]);
-    let relation = if ours * 1.5 < base { format!("{:.1}x as fast as", base / ours) } else { format!("{:.2}x the time of", ours / base) };
+    let relation = if ours * 1.5 < base {
+        format!("{:.1}x as fast as", base / ours)
+    } else {
+        format!("{:.2}x the time of", ours / base)
+    };
     row(name, [time(ours), format!("{relation} {baseline_name}")]);
 }
 
@@ -72,20 +76,40 @@ fn other_source<T: Encode + DecodeOwned>(source: &str, corpus: &Corpus<Cart>) {
     let generated: Vec<Cart> = corpus.data.iter().map(|datum| from_slice(datum).unwrap()).collect();
     let values: Vec<T> = corpus.data.iter().map(|datum| from_slice(datum).unwrap()).collect();
     assert!(values.iter().map(|value| to_vec(value).unwrap()).eq(corpus.data.clone()));
-    let (ours, baseline) = (encoding(&values, |v, out| encode(v, out).unwrap()), encoding(&generated, |v, out| encode(v, out).unwrap()));
+    let (ours, baseline) = (
+        encoding(&values, |v, out| encode(v, out).unwrap()),
+        encoding(&generated, |v, out| encode(v, out).unwrap()),
+    );
     compare(&format!("{source} type, encode"), ours, baseline, "the generated type");
-    compare(&format!("{source} type, decode"), each(&corpus.data, |datum| from_slice::<T>(datum)), corpus.our_decode(), "the generated type");
+    compare(
+        &format!("{source} type, decode"),
+        each(&corpus.data, |datum| from_slice::<T>(datum)),
+        corpus.our_decode(),
+        "the generated type",
+    );
 }
 
 fn with_registry(corpus: &Corpus<Cart>) {
-    let (server, tokio) = (Server::start().unwrap(), tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap());
-    let (registry, blocking_registry) = (Registry::new(&server.url()).unwrap(), blocking::Registry::new(&server.url()).unwrap());
+    let (server, tokio) = (
+        Server::start().unwrap(),
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap(),
+    );
+    let (registry, blocking_registry) =
+        (Registry::new(&server.url()).unwrap(), blocking::Registry::new(&server.url()).unwrap());
     let serializer = tokio.block_on(AvroSerializer::<Cart>::for_topic(&registry, "carts")).unwrap();
-    let blocking_serializer = blocking::AvroSerializer::<Cart>::for_topic(&blocking_registry, "carts").unwrap();
-    let (deserializer, blocking_deserializer) = (AvroDeserializer::<Cart>::new(&registry), blocking::AvroDeserializer::<Cart>::new(&blocking_registry));
-    let messages: Vec<Vec<u8>> = corpus.values.iter().map(|cart| serializer.serialize(cart).unwrap()).collect();
-    let serialize = || encoding(&corpus.values, |cart, buffer| serializer.serialize_into(cart, buffer).unwrap());
-    let deserialize = |messages| each(messages, |message: &Vec<u8>| blocking_deserializer.deserialize(message));
+    let blocking_serializer =
+        blocking::AvroSerializer::<Cart>::for_topic(&blocking_registry, "carts").unwrap();
+    let (deserializer, blocking_deserializer) = (
+        AvroDeserializer::<Cart>::new(&registry),
+        blocking::AvroDeserializer::<Cart>::new(&blocking_registry),
+    );
+    let messages: Vec<Vec<u8>> =
+        corpus.values.iter().map(|cart| serializer.serialize(cart).unwrap()).collect();
+    let serialize = || {
+        encoding(&corpus.values, |cart, buffer| serializer.serialize_into(cart, buffer).unwrap())
+    };
+    let deserialize =
+        |messages| each(messages, |message: &Vec<u8>| blocking_deserializer.deserialize(message));
     let deserialize_async = |messages: &[Vec<u8>]| {
         tokio.block_on(async {
             for message in messages {
@@ -95,35 +119,95 @@ fn with_registry(corpus: &Corpus<Cart>) {
     };
 
     compare("`AvroSerializer`", serialize(), corpus.our_encode(), "`encode`");
-    let ours = encoding(&corpus.values, |cart, buffer| blocking_serializer.serialize_into(cart, buffer).unwrap());
+    let ours = encoding(&corpus.values, |cart, buffer| {
+        blocking_serializer.serialize_into(cart, buffer).unwrap()
+    });
     compare("`AvroSerializer`, blocking", ours, corpus.our_encode(), "`encode`");
-    compare("`AvroDeserializer`", whole(MESSAGES, || deserialize_async(&messages)), corpus.our_decode(), "`from_slice`");
-    compare("`AvroDeserializer`, blocking", deserialize(&messages), corpus.our_decode(), "`from_slice`");
+    compare(
+        "`AvroDeserializer`",
+        whole(MESSAGES, || deserialize_async(&messages)),
+        corpus.our_decode(),
+        "`from_slice`",
+    );
+    compare(
+        "`AvroDeserializer`, blocking",
+        deserialize(&messages),
+        corpus.our_decode(),
+        "`from_slice`",
+    );
 
     let interleaved = eight_versions(corpus, &blocking_registry);
-    assert!(interleaved.iter().chain(&messages).all(|message| blocking_deserializer.deserialize(message).is_ok()));
-    compare("`AvroDeserializer`, eight versions", whole(MESSAGES, || deserialize_async(&interleaved)), corpus.our_decode(), "`from_slice`");
-    compare("`AvroDeserializer`, blocking, eight versions", deserialize(&interleaved), corpus.our_decode(), "`from_slice`");
+    assert!(
+        interleaved
+            .iter()
+            .chain(&messages)
+            .all(|message| blocking_deserializer.deserialize(message).is_ok())
+    );
+    compare(
+        "`AvroDeserializer`, eight versions",
+        whole(MESSAGES, || deserialize_async(&interleaved)),
+        corpus.our_decode(),
+        "`from_slice`",
+    );
+    compare(
+        "`AvroDeserializer`, blocking, eight versions",
+        deserialize(&interleaved),
+        corpus.our_decode(),
+        "`from_slice`",
+    );
 
     let on_threads = |threads: usize| {
-        let work = || (0..16).flat_map(|_| &messages).for_each(|message| _ = black_box(&blocking_deserializer.deserialize(message)));
-        whole(threads * 16 * MESSAGES, move || thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work)))))
+        let work = || {
+            (0..16)
+                .flat_map(|_| &messages)
+                .for_each(|message| _ = black_box(&blocking_deserializer.deserialize(message)))
+        };
+        whole(threads * 16 * MESSAGES, move || {
+            thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))))
+        })
     };
     let [one, two] = race([on_threads(1), on_threads(2)]);
-    row("two threads, one deserializer", [time(two), format!("{:.2}x the throughput of one thread", one / two)]);
+    row(
+        "two threads, one deserializer",
+        [time(two), format!("{:.2}x the throughput of one thread", one / two)],
+    );
 
-    let (encoder, decoder) = (AvroEncoder::new(SrSettings::new(server.url())), AvroDecoder::new(SrSettings::new(server.url())));
+    let (encoder, decoder) = (
+        AvroEncoder::new(SrSettings::new(server.url())),
+        AvroDecoder::new(SrSettings::new(server.url())),
+    );
     let strategy = SubjectNameStrategy::TopicNameStrategy("carts".to_owned(), false);
-    let convert = |message: &Vec<u8>| apache_avro_of_converter::from_value::<Cart>(&decoder.decode(Some(message)).unwrap().value).unwrap();
+    let convert = |message: &Vec<u8>| {
+        apache_avro_of_converter::from_value::<Cart>(&decoder.decode(Some(message)).unwrap().value)
+            .unwrap()
+    };
     for (cart, message) in corpus.values.iter().zip(&messages) {
-        assert_eq!((&convert(message), &blocking_deserializer.deserialize(&encoder.encode_struct(cart, &strategy).unwrap()).unwrap()), (cart, cart));
+        assert_eq!(
+            (
+                &convert(message),
+                &blocking_deserializer
+                    .deserialize(&encoder.encode_struct(cart, &strategy).unwrap())
+                    .unwrap()
+            ),
+            (cart, cart)
+        );
     }
     let converter = "schema_registry_converter";
-    compare("`serialize`", each(&corpus.values, |cart| serializer.serialize(cart)), each(&corpus.values, |cart| encoder.encode_struct(cart, &strategy)), converter);
+    compare(
+        "`serialize`",
+        each(&corpus.values, |cart| serializer.serialize(cart)),
+        each(&corpus.values, |cart| encoder.encode_struct(cart, &strategy)),
+        converter,
+    );
     compare("`deserialize`", deserialize(&messages), each(&messages, convert), converter);
 
     let validator = blocking::Validator::for_topic(&blocking_registry, "carts");
-    compare("`Validator`", each(&messages, |message| validator.validate(Some(message), &()).unwrap()), corpus.our_decode(), "`from_slice`");
+    compare(
+        "`Validator`",
+        each(&messages, |message| validator.validate(Some(message), &()).unwrap()),
+        corpus.our_decode(),
+        "`from_slice`",
+    );
 }
 
 /// The carts under the current schema and seven earlier ones, in an order without a pattern.
@@ -131,9 +215,16 @@ fn eight_versions(corpus: &Corpus<Cart>, registry: &blocking::Registry) -> Vec<V
     registry.set_level(None, Compatibility::None).unwrap();
     let versions: Vec<_> = (0..8)
         .map(|bits| {
-            let changes = [Change::Add, Change::Drop, Change::Promote].into_iter().enumerate().filter(|(bit, _)| bits >> bit & 1 == 1);
-            let schema = earlier_schema(&corpus.schema, &Vec::from_iter(changes.map(|(_, change)| change)));
-            (registry.register("versions", &schema).unwrap().id.unwrap(), Corpus::<Cart>::written_as(schema, MESSAGES).data)
+            let changes = [Change::Add, Change::Drop, Change::Promote]
+                .into_iter()
+                .enumerate()
+                .filter(|(bit, _)| bits >> bit & 1 == 1);
+            let schema =
+                earlier_schema(&corpus.schema, &Vec::from_iter(changes.map(|(_, change)| change)));
+            (
+                registry.register("versions", &schema).unwrap().id.unwrap(),
+                Corpus::<Cart>::written_as(schema, MESSAGES).data,
+            )
         })
         .collect();
     let message = |(index, cart): (usize, &Cart)| {
@@ -146,12 +237,37 @@ fn eight_versions(corpus: &Corpus<Cart>, registry: &blocking::Registry) -> Vec<V
 fn schema_work(corpus: &Corpus<Cart>) {
     let earlier = earlier_schema(&corpus.schema, &[Change::Add]);
     let writer = VersionWriter::<Cart>::new(&earlier, Loss::Allow).unwrap();
-    compare("`VersionWriter`", encoding(&corpus.values, |cart, buffer| writer.encode(cart, buffer).unwrap()), corpus.fast_encode(), "serde_avro_fast's plain encode");
-    compare("`validate`", each(&corpus.data, |datum| validate(&corpus.schema, datum, &Limits::new()).unwrap()), corpus.our_decode(), "`from_slice`");
+    compare(
+        "`VersionWriter`",
+        encoding(&corpus.values, |cart, buffer| writer.encode(cart, buffer).unwrap()),
+        corpus.fast_encode(),
+        "serde_avro_fast's plain encode",
+    );
+    compare(
+        "`validate`",
+        each(&corpus.data, |datum| validate(&corpus.schema, datum, &Limits::new()).unwrap()),
+        corpus.our_decode(),
+        "`from_slice`",
+    );
 
     let texts = vec![corpus.schema.json(); 64];
     let parse = || each(&texts, |text| Schema::parse(text));
-    compare("`Schema::parse`", parse(), each(&texts, |text| text.parse::<serde_avro_fast::Schema>()), "serde_avro_fast's");
-    compare("`Schema::parse`", parse(), each(&texts, |text| apache_avro::Schema::parse_str(text)), "apache-avro's");
-    compare("`Resolver::new`", each(&texts, |_| Resolver::<Cart>::new(&earlier)), parse(), "`Schema::parse`");
+    compare(
+        "`Schema::parse`",
+        parse(),
+        each(&texts, |text| text.parse::<serde_avro_fast::Schema>()),
+        "serde_avro_fast's",
+    );
+    compare(
+        "`Schema::parse`",
+        parse(),
+        each(&texts, |text| apache_avro::Schema::parse_str(text)),
+        "apache-avro's",
+    );
+    compare(
+        "`Resolver::new`",
+        each(&texts, |_| Resolver::<Cart>::new(&earlier)),
+        parse(),
+        "`Schema::parse`",
+    );
 }

@@ -28,7 +28,12 @@ async fn per_message(work: impl Future<Output = ()>) -> f64 {
 /// Times all but the first message, whose wait for the connection would drown the rest.
 async fn receiving(mut receive: impl AsyncFnMut()) -> f64 {
     receive().await;
-    per_message(async { for _ in 1..COUNT { receive().await } }).await
+    per_message(async {
+        for _ in 1..COUNT {
+            receive().await
+        }
+    })
+    .await
 }
 
 async fn round(corpus: &Corpus<Order>) -> [f64; 4] {
@@ -36,13 +41,19 @@ async fn round(corpus: &Corpus<Order>) -> [f64; 4] {
     let mut config = ClientConfig::new();
     config.set("bootstrap.servers", cluster.bootstrap_servers()).set("log_level", "3");
     let serializer = AvroSerializer::<Order>::for_topic(&registry, "typed").await.unwrap();
-    let messages: Vec<Vec<u8>> = corpus.values.iter().map(|order| serializer.serialize(order).unwrap()).collect();
+    let messages: Vec<Vec<u8>> =
+        corpus.values.iter().map(|order| serializer.serialize(order).unwrap()).collect();
     for topic in ["typed", "raw"] {
         cluster.create_topic(topic, PARTITIONS, 1).unwrap();
     }
 
     let typed = Producer::<String, Order>::new(&config, &registry, "typed").await.unwrap();
-    let raw: FutureProducer = config.clone().set("partitioner", "murmur2_random").set("enable.idempotence", "true").create().unwrap();
+    let raw: FutureProducer = config
+        .clone()
+        .set("partitioner", "murmur2_random")
+        .set("enable.idempotence", "true")
+        .create()
+        .unwrap();
     typed.send("", &corpus.values[0]).await.unwrap().await.unwrap();
     raw.send(FutureRecord::to("raw").key("").payload(&messages[0]), Duration::ZERO).await.unwrap();
     let orders = || corpus.values.iter().zip(&messages).cycle().take(COUNT);
@@ -56,7 +67,9 @@ async fn round(corpus: &Corpus<Order>) -> [f64; 4] {
         }
     });
     let raw_send = per_message(async {
-        let send = |(order, message): (&Order, _)| raw.send_result(FutureRecord::to("raw").key(&order.customer).payload(message)).unwrap();
+        let send = |(order, message): (&Order, _)| {
+            raw.send_result(FutureRecord::to("raw").key(&order.customer).payload(message)).unwrap()
+        };
         for delivery in Vec::from_iter(orders().map(send)) {
             delivery.await.unwrap().unwrap();
         }
@@ -65,8 +78,17 @@ async fn round(corpus: &Corpus<Order>) -> [f64; 4] {
 
     config.set("group.id", "bench").set("enable.auto.commit", "false");
     let mut partitions = TopicPartitionList::new();
-    (0..PARTITIONS).for_each(|partition| partitions.add_partition_offset("typed", partition, Offset::Beginning).unwrap());
-    let mut typed = Consumer::<String, Order>::with_config(&config, &registry, &[], SerdeConfig::new(), SerdeConfig::new()).unwrap();
+    (0..PARTITIONS).for_each(|partition| {
+        partitions.add_partition_offset("typed", partition, Offset::Beginning).unwrap()
+    });
+    let mut typed = Consumer::<String, Order>::with_config(
+        &config,
+        &registry,
+        &[],
+        SerdeConfig::new(),
+        SerdeConfig::new(),
+    )
+    .unwrap();
     typed.client().assign(&partitions).unwrap();
     let typed_receive = receiving(async || _ = black_box(&typed.recv().await.unwrap())).await;
     // Raw rdkafka with the same guarantee: each offset is stored once its message is done with.
@@ -81,13 +103,19 @@ async fn round(corpus: &Corpus<Order>) -> [f64; 4] {
 }
 
 pub(crate) fn run() {
-    let (corpus, tokio) = (Corpus::<Order>::new(MESSAGES), tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap());
+    let (corpus, tokio) = (
+        Corpus::<Order>::new(MESSAGES),
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap(),
+    );
     let rounds: Vec<[f64; 4]> = (0..ROUNDS).map(|_| tokio.block_on(round(&corpus))).collect();
     let median = |column: usize| {
         let mut times: Vec<f64> = rounds.iter().map(|round| round[column]).collect();
         *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
     };
-    table("Kafka, on the order workload: median time for one message", &["call", "typed", "raw rdkafka, without encoding or decoding", "ratio"]);
+    table(
+        "Kafka, on the order workload: median time for one message",
+        &["call", "typed", "raw rdkafka, without encoding or decoding", "ratio"],
+    );
     for (name, typed, raw) in [("send", median(0), median(1)), ("receive", median(2), median(3))] {
         row(name, [time(typed), time(raw), format!("{:.2}x", typed / raw)]);
     }

@@ -26,7 +26,8 @@ use generated::bench as workloads;
 
 fn main() -> ExitCode {
     let mut wanted: Vec<String> = std::env::args().skip(1).collect();
-    let chart = wanted.iter().position(|word| word == "--chart").and_then(|at| wanted.drain(at..).nth(1));
+    let chart =
+        wanted.iter().position(|word| word == "--chart").and_then(|at| wanted.drain(at..).nth(1));
     let sections: &[(&str, &dyn Fn())] = &[
         ("codec", &|| codec::run(chart.as_deref())),
         ("shapes", &shapes::run),
@@ -37,11 +38,18 @@ fn main() -> ExitCode {
         #[cfg(feature = "kafka")]
         ("kafka", &kafka::run),
     ];
-    if let Some(unknown) = wanted.iter().find(|word| sections.iter().all(|(name, _)| name != word)) {
-        eprintln!("there is no section `{unknown}`; the sections are {:?}", Vec::from_iter(sections.iter().map(|(name, _)| name)));
+    if let Some(unknown) = wanted.iter().find(|word| sections.iter().all(|(name, _)| name != word))
+    {
+        eprintln!(
+            "there is no section `{unknown}`; the sections are {:?}",
+            Vec::from_iter(sections.iter().map(|(name, _)| name))
+        );
         return ExitCode::FAILURE;
     }
-    for (_, run) in sections.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name)) {
+    for (_, run) in sections
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
         run();
     }
     ExitCode::SUCCESS

@@ -115,7 +115,14 @@ pub(crate) struct Cart {
 impl From<&workloads::Cart> for Cart {
     fn from(cart: &workloads::Cart) -> Self {
         let workloads::Cart { id, customer, status, items, labels, coupon } = cart.clone();
-        Self { id, customer, status: status as i32, items: items.iter().map(Item::from).collect(), labels, coupon }
+        Self {
+            id,
+            customer,
+            status: status as i32,
+            items: items.iter().map(Item::from).collect(),
+            labels,
+            coupon,
+        }
     }
 }
 
@@ -158,12 +165,36 @@ struct Account {
 
 impl From<&workloads::Ledger> for Ledger {
     fn from(ledger: &workloads::Ledger) -> Self {
-        let workloads::Ledger { id, amount, balance, booked_on, value_date, method, description, reference } = ledger.clone();
+        let workloads::Ledger {
+            id,
+            amount,
+            balance,
+            booked_on,
+            value_date,
+            method,
+            description,
+            reference,
+        } = ledger.clone();
         let method = match method {
-            workloads::LedgerMethod::Card(card) => Method::Card(Account { number: card.last_digits, expiry_or_fee: card.expiry.into() }),
-            workloads::LedgerMethod::Transfer(to) => Method::Transfer(Account { number: to.iban, expiry_or_fee: to.fee.mantissa() as i64 }),
+            workloads::LedgerMethod::Card(card) => Method::Card(Account {
+                number: card.last_digits,
+                expiry_or_fee: card.expiry.into(),
+            }),
+            workloads::LedgerMethod::Transfer(to) => Method::Transfer(Account {
+                number: to.iban,
+                expiry_or_fee: to.fee.mantissa() as i64,
+            }),
         };
         let (amount, balance) = (amount.mantissa() as i64, balance.mantissa() as i64);
-        Self { id: id.to_string(), amount, balance, booked_on: booked_on.0, value_date: value_date.0, method: Some(method), description, reference }
+        Self {
+            id: id.to_string(),
+            amount,
+            balance,
+            booked_on: booked_on.0,
+            value_date: value_date.0,
+            method: Some(method),
+            description,
+            reference,
+        }
     }
 }

@@ -13,7 +13,10 @@ pub(crate) struct Contender<'a> {
 }
 
 /// A pass that calls `handle` on each item. Dropping its result is part of the time.
-pub(crate) fn each<'a, I, O>(items: &'a [I], mut handle: impl FnMut(&'a I) -> O + 'a) -> Contender<'a> {
+pub(crate) fn each<'a, I, O>(
+    items: &'a [I],
+    mut handle: impl FnMut(&'a I) -> O + 'a,
+) -> Contender<'a> {
     whole(items.len(), move || {
         for item in items {
             let result = handle(black_box(item));
@@ -28,7 +31,10 @@ pub(crate) fn whole<'a>(items: usize, pass: impl FnMut() + 'a) -> Contender<'a> 
 }
 
 /// A pass that has `encode` fill one reused buffer with each item.
-pub(crate) fn encoding<'a, I, O>(items: &'a [I], mut encode: impl FnMut(&I, &mut Vec<u8>) -> O + 'a) -> Contender<'a> {
+pub(crate) fn encoding<'a, I, O>(
+    items: &'a [I],
+    mut encode: impl FnMut(&I, &mut Vec<u8>) -> O + 'a,
+) -> Contender<'a> {
     let mut buffer = Vec::new();
     each(items, move |item| {
         buffer.clear();
