@@ -37,7 +37,9 @@ impl Sampler {
 
     fn within(&mut self, hints: &Attributes, key: &str, (least, most): (i64, i64)) -> i64 {
         match hints.get(key) {
-            Some(Json::Array(pair)) => self.rng.i64(pair[0].as_number().unwrap_or(least)..=pair[1].as_number().unwrap_or(most)),
+            Some(Json::Array(pair)) => self
+                .rng
+                .i64(pair[0].as_number().unwrap_or(least)..=pair[1].as_number().unwrap_or(most)),
             _ => self.rng.i64(least..=most),
         }
     }
@@ -52,10 +54,15 @@ impl Sampler {
     }
 
     fn text(&mut self, hints: &Attributes) -> String {
-        let usual = if self.is_harsh { "abcXYZ 09\0\"é注🦀" } else { "abcdefghijklmnopqrstuvwxyz0123456789-" };
+        let usual = if self.is_harsh {
+            "abcXYZ 09\0\"é注🦀"
+        } else {
+            "abcdefghijklmnopqrstuvwxyz0123456789-"
+        };
         let alphabet: Vec<char> = hints.text("alphabet").unwrap_or(usual).chars().collect();
         let longest = if self.rng.u8(..8) == 0 { 90 } else { 12 };
-        let length = self.within(hints, "length", if self.is_harsh { (0, longest) } else { (4, 24) });
+        let length =
+            self.within(hints, "length", if self.is_harsh { (0, longest) } else { (4, 24) });
         let ascii = if self.is_harsh && self.rng.bool() { 8 } else { alphabet.len() };
         (0..length).map(|_| alphabet[self.rng.usize(..ascii.min(alphabet.len()))]).collect()
     }
@@ -71,9 +78,18 @@ impl Sampler {
         if depth >= MAX_DEPTH { 0 } else { self.within(hints, "items", (0, 3)) }
     }
 
-    fn value(&mut self, graph: &Graph, id: NodeId, hints: &Attributes, depth: usize, out: &mut Vec<u8>) {
+    fn value(
+        &mut self,
+        graph: &Graph,
+        id: NodeId,
+        hints: &Attributes,
+        depth: usize,
+        out: &mut Vec<u8>,
+    ) {
         match &graph[id].kind {
-            Kind::Record(fields) => fields.iter().for_each(|field| self.value(graph, field.ty, &field.attributes, depth + 1, out)),
+            Kind::Record(fields) => fields
+                .iter()
+                .for_each(|field| self.value(graph, field.ty, &field.attributes, depth + 1, out)),
             Kind::Union(branches) => {
                 let ends = |&at: &usize| !matches!(graph[branches[at]].kind, Kind::Record(_));
                 let ending = (0..branches.len()).find(ends).filter(|_| depth >= MAX_DEPTH);
@@ -90,7 +106,9 @@ impl Sampler {
             Kind::Map(values) => {
                 let count = self.count(hints, depth);
                 let key = |_| match hints.get("keys") {
-                    Some(Json::Array(keys)) => keys[self.rng.usize(..keys.len())].as_str().unwrap_or_default().to_owned(),
+                    Some(Json::Array(keys)) => {
+                        keys[self.rng.usize(..keys.len())].as_str().unwrap_or_default().to_owned()
+                    }
                     _ => self.text(hints),
                 };
                 let keys: BTreeSet<String> = (0..count).map(key).collect();
@@ -105,19 +123,34 @@ impl Sampler {
         }
     }
 
-    fn scalar(&mut self, kind: &Kind, logical: Option<Logical>, hints: &Attributes, out: &mut Vec<u8>) {
+    fn scalar(
+        &mut self,
+        kind: &Kind,
+        logical: Option<Logical>,
+        hints: &Attributes,
+        out: &mut Vec<u8>,
+    ) {
         match (kind, logical) {
             (Kind::Boolean, _) => out.push(self.rng.u8(..2)),
             (Kind::Int, _) => put_long(out, self.integer(hints, 32)),
             (Kind::Long, _) => put_long(out, self.integer(hints, 64)),
             (Kind::Float, _) => out.extend((self.rng.f32() * 1000.0).to_le_bytes()),
             (Kind::Double, _) => out.extend((self.rng.f64() * 1000.0).to_le_bytes()),
-            (Kind::Enum { symbols, .. }, _) => put_long(out, self.rng.usize(..symbols.len()) as i64),
+            (Kind::Enum { symbols, .. }, _) => {
+                put_long(out, self.rng.usize(..symbols.len()) as i64)
+            }
             (Kind::String, Some(_)) => {
                 let hex = format!("{:032x}", self.rng.u128(..));
-                put_bytes(out, [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-").as_bytes());
+                put_bytes(
+                    out,
+                    [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]]
+                        .join("-")
+                        .as_bytes(),
+                );
             }
-            (Kind::Bytes, Some(Logical::Decimal { precision, .. })) => put_bytes(out, &self.decimal(precision, None)),
+            (Kind::Bytes, Some(Logical::Decimal { precision, .. })) => {
+                put_bytes(out, &self.decimal(precision, None))
+            }
             (Kind::Bytes, Some(_)) => {
                 let mut content = Vec::new();
                 put_bytes(&mut content, &self.decimal(30, None));
@@ -125,7 +158,9 @@ impl Sampler {
                 put_bytes(out, &content);
             }
             (Kind::String | Kind::Bytes, None) => put_bytes(out, self.text(hints).as_bytes()),
-            (Kind::Fixed(size), Some(Logical::Decimal { precision, .. })) => out.extend(self.decimal(precision, Some(*size))),
+            (Kind::Fixed(size), Some(Logical::Decimal { precision, .. })) => {
+                out.extend(self.decimal(precision, Some(*size)))
+            }
             (Kind::Fixed(size), _) => out.extend((0..*size).map(|_| self.rng.u8(..))),
             _ => {}
         }
@@ -136,7 +171,10 @@ impl Sampler {
 pub fn put_long(out: &mut Vec<u8>, value: i64) {
     let zigzag = (value << 1 ^ value >> 63).cast_unsigned();
     let groups = (64 - zigzag.leading_zeros()).div_ceil(7).max(1);
-    out.extend((0..groups).map(|group| (zigzag >> (7 * group)) as u8 & 0x7f | u8::from(group + 1 < groups) << 7));
+    out.extend(
+        (0..groups)
+            .map(|group| (zigzag >> (7 * group)) as u8 & 0x7f | u8::from(group + 1 < groups) << 7),
+    );
 }
 
 /// Appends Avro bytes.

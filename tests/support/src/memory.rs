@@ -22,7 +22,11 @@ thread_local!(static USAGE: Cell<Usage> = const { Cell::new(Usage { allocations:
 fn count(allocations: usize, change: isize) {
     USAGE.with(|usage| {
         let Usage { allocations: before, peak_bytes, bytes } = usage.get();
-        usage.set(Usage { allocations: before + allocations, peak_bytes: peak_bytes.max(bytes + change), bytes: bytes + change });
+        usage.set(Usage {
+            allocations: before + allocations,
+            peak_bytes: peak_bytes.max(bytes + change),
+            bytes: bytes + change,
+        });
     });
 }
 

@@ -1,0 +1,3 @@
+//! The types that the targets decode into.
+
+avro_runtime::include_schemas!();

@@ -1,0 +1,5 @@
+use avro_ui_tests::generated::shop::Address;
+
+fn main() {
+    let _ = Address::builder().build();
+}

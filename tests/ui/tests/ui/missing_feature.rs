@@ -1,0 +1,3 @@
+avro::import_schemas!("schemas/uuid.avsc");
+
+fn main() {}
