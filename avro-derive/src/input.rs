@@ -131,7 +131,7 @@ impl Field<'_> {
         };
         let converted = |value: &syn::Expr| match value {
             syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) => {
-                quote::quote_spanned!(text.span()=> ::core::convert::From::from(#text))
+                quote::quote_spanned!(text.span()=> { #[allow(clippy::useless_conversion)] ::core::convert::From::from(#text) })
             }
             other => quote!(#other),
         };

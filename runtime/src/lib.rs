@@ -1,4 +1,47 @@
-//! Typed Avro.
+//! Typed Avro: Rust types are written and read directly, under their own schema or any writer's.
+//!
+//! Types come from schema files, through `avro-build` and [`include_schemas!`], or from the derive:
+//!
+//! ```
+//! use avro_runtime::{AvroRecord, Resolver, Schema, from_slice, to_vec};
+//!
+//! #[derive(Debug, PartialEq, AvroRecord)]
+//! #[avro(namespace = "com.example")]
+//! struct Click {
+//!     id: i64,
+//!     referrer: Option<String>,
+//! }
+//!
+//! let click = Click { id: 7, referrer: None };
+//! assert_eq!(from_slice::<Click>(&to_vec(&click)?)?, click);
+//!
+//! let earlier = r#"{"type": "record", "name": "Click", "fields": [{"name": "id", "type": "int"}]}"#;
+//! assert_eq!(Resolver::<Click>::new(&Schema::parse(earlier)?)?.decode(&[0x0e])?, click);
+//! # Ok::<(), avro_runtime::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | write and read bare data | [`to_vec`], [`encode`], [`from_slice`], [`decode_into`] |
+//! | read or write another version | [`Resolver`], [`VersionWriter`], [`Compatibility`] |
+//! | frame messages without a registry | [`wire`], [`AvroSerializer::with_fixed_id`] |
+//! | use a registry | `Registry`, [`AvroSerializer`], `AvroDeserializer`, `Validator`, `blocking` |
+//!
+//! # Features
+//!
+//! Without any, this is the codec, the resolver and the wire formats.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `derive` (default) | `#[derive(AvroRecord)]` and `import_schemas!` |
+//! | `uuid`, `decimal` (default) | those logical types |
+//! | `registry` (default) | registry clients, and the serializers that use them |
+//! | `server` | the development registry over HTTP |
+//! | `kafka`, `kafka-ssl`, `kafka-zstd` | typed producers and consumers, on rdkafka |
+//! | `container` | object container files |
+//! | `apache-avro` | conversions to and from that crate's `Value` |
+//! | `chrono`, `jiff` | their types as fields |
+//! | `serde`, `builders` | what the generator's options of those names need |
 
 #[cfg(feature = "registry")]
 pub mod blocking;

@@ -70,7 +70,7 @@ impl<T: Message> Corpus<T> {
     pub(crate) fn fast_encode(&self) -> Contender<'_> {
         let mut config = SerializerConfig::new(&self.fast);
         encoding(&self.values, move |value, buffer| {
-            drop(to_datum(value, buffer, &mut config).unwrap())
+            to_datum(value, buffer, &mut config).unwrap();
         })
     }
 

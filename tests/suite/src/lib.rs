@@ -1,5 +1,5 @@
 //! Generated types and helpers for the tests. As a library, it also has the compiler, clippy and
-//! rustdoc look at generated code, and runs the Rust snippets of the manual.
+//! rustdoc look at generated code.
 
 use std::fmt::Debug;
 use std::net::IpAddr;
