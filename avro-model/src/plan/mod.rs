@@ -123,6 +123,8 @@ pub struct FieldStep<D> {
     pub name: Box<str>,
     /// Whether its value is in the reader's own layout.
     pub is_same: bool,
+    /// Whether its value starts where that of the reader's previous field ends.
+    pub(crate) follows_on: bool,
     /// The writer's fields to pass over first.
     pub before: Box<[Pass]>,
     /// Where the value is then.

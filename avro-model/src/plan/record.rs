@@ -44,7 +44,10 @@ impl<D> Walk<'_, '_, D> {
         };
 
         let (mut fields, mut next, mut missing) = (Vec::with_capacity(ours.len()), 0, None);
+        let mut adjacent = Some(0);
         for (field, source) in ours.iter().zip(sources) {
+            let follows_on = source.is_some() && source == adjacent;
+            adjacent = source.map(|source| source + 1);
             let mut before = Box::default();
             let origin = match (source, &field.default) {
                 (Some(source), _) => {
@@ -66,6 +69,7 @@ impl<D> Walk<'_, '_, D> {
             fields.push(FieldStep {
                 name: field.name.as_str().into(),
                 is_same: false,
+                follows_on,
                 before,
                 origin,
             });
@@ -102,15 +106,12 @@ impl<D> Walk<'_, '_, D> {
 impl<D> RecordStep<D> {
     /// Fills in what is only known once the whole plan is: which fields need no resolution.
     pub(super) fn note_same(&mut self, is_same: impl Fn(StepId) -> bool) {
-        let mut follows_on = true;
         for (position, field) in self.fields.iter_mut().enumerate() {
             field.is_same =
                 matches!(field.origin, Origin::Next(step) | Origin::Marked(step) if is_same(step));
-            let is_next = matches!(field.origin, Origin::Next(_));
-            if position < 64 && follows_on && is_next && field.is_same && field.before.is_empty() {
+            if position < 64 && field.follows_on && field.is_same {
                 self.plain |= 1 << position;
             }
-            follows_on = is_next;
         }
     }
 }

@@ -182,7 +182,7 @@ impl<'p> Resolution<'p> {
             Origin::Next(step) => {
                 marks.come_back(reader);
                 if !field.before.is_empty() {
-                    pass_fields(&self.program.skipper, &field.before, &mut marks.places, reader)?;
+                    pass_inlined(&self.program.skipper, &field.before, &mut marks.places, reader)?;
                 }
                 step
             }
@@ -204,6 +204,16 @@ impl<'p> Resolution<'p> {
 /// Passes over fields of the writer, and marks those that will be read later.
 #[inline(never)]
 pub(crate) fn pass_fields(
+    skipper: &Skipper,
+    fields: &[Pass],
+    marks: &mut [usize],
+    reader: &mut Reader<'_>,
+) -> Result<()> {
+    pass_inlined(skipper, fields, marks, reader)
+}
+
+#[inline(always)]
+fn pass_inlined(
     skipper: &Skipper,
     fields: &[Pass],
     marks: &mut [usize],

@@ -16,6 +16,8 @@ pub(crate) enum Change {
     Drop,
     /// Its first plain double or long was a float or an int.
     Promote,
+    /// Its first field was the last.
+    Move,
     /// Its fields were in reverse order.
     Reorder,
 }
@@ -33,6 +35,7 @@ pub(crate) fn earlier_schema(current: &Schema, changes: &[Change]) -> Schema {
             Change::Drop => {
                 fields.insert(fields.len() / 2, json!({ "name": "retired", "type": "string" }))
             }
+            Change::Move => fields.rotate_left(1),
             Change::Reorder => fields.reverse(),
             Change::Promote => {
                 if let Some(field) = fields
@@ -49,12 +52,14 @@ pub(crate) fn earlier_schema(current: &Schema, changes: &[Change]) -> Schema {
 
 fn measure<T: Message>(name: &str) {
     let same = Corpus::<T>::new(MESSAGES);
-    let cells = [Change::Add, Change::Drop, Change::Promote, Change::Reorder].map(|change| {
-        let evolved = Corpus::<T>::written_as(earlier_schema(&same.schema, &[change]), MESSAGES);
-        let [ours, fast, unchanged] =
-            race([evolved.our_resolve(), evolved.fast_decode(), same.our_decode()]);
-        format!("{:.1}x ({:.2})", fast / ours, ours / unchanged)
-    });
+    let cells =
+        [Change::Add, Change::Drop, Change::Promote, Change::Move, Change::Reorder].map(|change| {
+            let evolved =
+                Corpus::<T>::written_as(earlier_schema(&same.schema, &[change]), MESSAGES);
+            let [ours, fast, unchanged] =
+                race([evolved.our_resolve(), evolved.fast_decode(), same.our_decode()]);
+            format!("{:.1}x ({:.2})", fast / ours, ours / unchanged)
+        });
     row(name, cells);
 }
 
@@ -62,7 +67,14 @@ pub(crate) fn run() {
     let title = "Decoding after one change: speed over serde_avro_fast, and our time over same-schema decoding";
     table(
         title,
-        &["workload", "field added", "field dropped", "number promoted", "fields reversed"],
+        &[
+            "workload",
+            "field added",
+            "field dropped",
+            "number promoted",
+            "field moved",
+            "fields reversed",
+        ],
     );
     measure::<Order>("order");
     measure::<Tick>("tick");

@@ -233,3 +233,24 @@ fn decoding_into_a_value_of_the_same_shape_allocates_nothing() {
     assert_eq!(heap_usage(|| decode_into(&datum, &mut reused).unwrap()).1.allocations, 0);
     assert_eq!(reused, value("a second"));
 }
+
+#[test]
+fn long_arrays_of_integers_of_every_length_match_another_library() {
+    let (mut random, schema) = (
+        fastrand::Rng::with_seed(1),
+        apache_avro::Schema::parse_str(r#"{"type":"array","items":"long"}"#).unwrap(),
+    );
+    for round in 0..200 {
+        let values: Vec<i64> =
+            (0..round).map(|_| random.i64(..) >> random.u32(round % 12..64)).collect();
+        let value =
+            apache_avro::types::Value::Array(values.iter().map(|&value| value.into()).collect());
+        let writer =
+            apache_avro::writer::datum::GenericDatumWriter::builder(&schema).build().unwrap();
+        let datum = writer.write_value_to_vec(value).unwrap();
+        assert_eq!(from_slice::<Vec<i64>>(&datum).unwrap(), values);
+    }
+    let mut values = vec![1_i64; 200];
+    values[70] = 1 << 40;
+    assert_eq!(from_slice::<Vec<i32>>(&to_vec(&values).unwrap()).unwrap_err().path(), "[70]");
+}
