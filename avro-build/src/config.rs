@@ -148,7 +148,8 @@ impl Config {
     }
 
     /// Fails the build unless the schemas keep `level` against `earlier` versions, oldest first.
-    /// Each version is a file or a directory; the top-level types of its files are checked.
+    /// Each version is a file or a directory; the top-level types of its files are checked, and
+    /// must still exist, under their name or an alias.
     pub fn compatible_with(
         self,
         level: Compatibility,

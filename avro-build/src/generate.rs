@@ -82,6 +82,11 @@ impl Config {
                 instruct_cargo("rerun-if-changed", &path.to_string_lossy());
             }
             generated.warnings.iter().for_each(|warning| instruct_cargo("warning", warning));
+            if self.out_file.is_none() {
+                // Unlike a file in `OUT_DIR`, the variable does not outlive the call that made it.
+                let name = self.output_name();
+                instruct_cargo("rustc-env", &format!("AVRO_OUTPUT_{name}={}", file.display()));
+            }
         }
         generated.write_to(file)?;
         Ok(generated)
@@ -97,8 +102,11 @@ impl Config {
         let files = schema_files(&self.inputs, &self.excluded)?;
         let loaded = Loaded::all(&files)?;
         if let Some((level, earlier)) = &self.history {
+            let is_whole = self.inputs.iter().any(|input| input.is_dir());
             Error::check(
-                evolution::find_breaks(&loaded, *level, earlier)?.into_iter().map(Error::new),
+                evolution::find_breaks(&loaded, is_whole, *level, earlier, &self.excluded)?
+                    .into_iter()
+                    .map(Error::new),
             )?;
         }
         let catalog = Catalog::new(&loaded, self)?;
@@ -117,8 +125,12 @@ impl Config {
         })
     }
 
+    fn output_name(&self) -> &str {
+        self.name.as_deref().unwrap_or("schemas")
+    }
+
     fn destination(&self, out_dir: Option<&Path>) -> Result<PathBuf, Error> {
-        let name = self.name.as_deref().unwrap_or("schemas");
+        let name = self.output_name();
         match (&self.out_file, out_dir) {
             (Some(file), _) => Ok(file.clone()),
             _ if !name.chars().all(|c| c.is_alphanumeric() || "_-.".contains(c)) => {

@@ -53,6 +53,8 @@ const RESERVED: [&str; 12] = [
 pub(crate) struct Attributes {
     /// The key of each attribute that was given.
     keys: Vec<Ident>,
+    /// The same for `#[serde(…)]`.
+    serde_keys: Vec<Ident>,
     pub(crate) doc: Option<String>,
     pub(crate) aliases: Vec<LitStr>,
     pub(crate) compatibility: Option<LitStr>,
@@ -76,7 +78,11 @@ pub(crate) struct Attributes {
 
 impl Attributes {
     pub(crate) fn parse(attributes: &[syn::Attribute], errors: &mut Vec<Error>) -> Self {
-        let mut parsed = Self { doc: doc_text(attributes), ..Self::default() };
+        let mut parsed = Self {
+            doc: doc_text(attributes),
+            serde_keys: serde_keys(attributes),
+            ..Self::default()
+        };
         for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("avro")) {
             let outcome = attribute.parse_args_with(|input: ParseStream<'_>| {
                 while !input.is_empty() {
@@ -112,7 +118,8 @@ impl Attributes {
             "compatibility" => self.compatibility = Some(value(input)?),
             "crate" => self.runtime = Some(maybe_quoted(input)?),
             "default" => {
-                self.default = Some(input.peek(Token![=]).then(|| value(input)).transpose()?)
+                let default = input.peek(Token![=]).then(|| value(input)).transpose()?;
+                self.default = Some(default.map(not_a_function_name).transpose()?)
             }
             "doc" => self.doc = Some(value::<LitStr>(input)?.value()),
             "field" => self.field = Some(value(input)?),
@@ -134,7 +141,7 @@ impl Attributes {
             _ => {
                 let hint = nearest(&name, KEYS)
                     .map(|known| format!("; did you mean `{known}`?"))
-                    .unwrap_or_default();
+                    .unwrap_or_else(|| format!("; there are {}", KEYS.join(", ")));
                 return Err(Error::new(key.span(), format!("unknown attribute `{key}`{hint}")));
             }
         }
@@ -161,6 +168,28 @@ impl Attributes {
         self.keys.iter().find(|key| *key == name)
     }
 
+    /// An error for each serde attribute that a reader would expect to shape the schema, and that
+    /// `#[avro(…)]` leaves open. Ignoring it would misname a field, or publish a skipped one.
+    pub(crate) fn left_to_serde(&self) -> impl Iterator<Item = Error> {
+        self.serde_keys.iter().filter_map(|key| {
+            let (counterpart, advice) = match &*key.to_string() {
+                "skip" | "skip_serializing" => (
+                    "rename",
+                    "add `#[avro(skip)]`, or `#[avro(rename = …)]` to write it all the same",
+                ),
+                "rename" => ("rename", "name it with `#[avro(rename = …)]` too"),
+                "rename_all" => {
+                    ("rename_all", "choose the case with `#[avro(rename_all = …)]` too")
+                }
+                _ => return None,
+            };
+            let is_open = self.key(counterpart).or(self.key("skip")).is_none();
+            is_open.then(|| {
+                Error::new(key.span(), format!("serde's `{key}` does not apply to Avro; {advice}"))
+            })
+        })
+    }
+
     /// An error for each attribute that is not among the space-separated `allowed` ones.
     pub(crate) fn misplaced(&self, allowed: &str, place: &str) -> Vec<Error> {
         let misplaced = self.keys.iter().filter(|key| !allowed.split(' ').any(|name| *key == name));
@@ -173,6 +202,29 @@ impl Attributes {
 fn value<T: Parse>(input: ParseStream<'_>) -> Result<T> {
     input.parse::<Token![=]>()?;
     input.parse()
+}
+
+fn serde_keys(attributes: &[syn::Attribute]) -> Vec<Ident> {
+    let lists = attributes.iter().filter(|attribute| attribute.path().is_ident("serde"));
+    let entries = lists.filter_map(|list| {
+        list.parse_args_with(Punctuated::<syn::Meta, Token![,]>::parse_terminated).ok()
+    });
+    entries.flatten().filter_map(|entry| entry.path().get_ident().cloned()).collect()
+}
+
+/// Serde's `default = "function"` would silently become the text of a string field.
+fn not_a_function_name(default: Expr) -> Result<Expr> {
+    if let Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. }) = &default
+        && let Ok(path) = text.parse::<syn::Path>()
+        && (path.segments.len() > 1 || text.value().starts_with("default_"))
+    {
+        let name = text.value();
+        let message = format!(
+            "`default` takes a value: write `{name}()` to call that function, or `{name:?}.into()` for that text"
+        );
+        return Err(Error::new(text.span(), message));
+    }
+    Ok(default)
 }
 
 /// Serde wants paths in quotes, so both spellings work.

@@ -60,7 +60,18 @@ impl<'a> Input<'a> {
                 Data::Unsupported
             }
         };
-        Self { ident: &input.ident, generics: &input.generics, attributes, data }
+        let this = Self { ident: &input.ident, generics: &input.generics, attributes, data };
+        if this.attributes.schema.is_none() {
+            let variants = if let Data::Enum(variants) = &this.data { &variants[..] } else { &[] };
+            let parts = variants
+                .iter()
+                .map(|variant| &variant.attributes)
+                .chain(this.wire_fields().into_iter().map(|field| &field.attributes));
+            errors.extend(
+                [&this.attributes].into_iter().chain(parts).flat_map(Attributes::left_to_serde),
+            );
+        }
+        this
     }
 
     /// Every field that goes on the wire, of the struct or of any variant.

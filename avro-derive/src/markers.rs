@@ -75,6 +75,11 @@ fn misfit(field: &Field<'_>, logical: Option<(Logical, Option<usize>)>) -> Strin
         {
             format!("`{ty}` needs its digits: add `#[avro(precision = …, scale = …)]`")
         }
+        _ if crate::target::mentions(field.ty, |name| name == "HashMap" || name == "BTreeMap") => {
+            format!(
+                "`{ty}` has no Avro type; a map's keys must be strings, and its values have an Avro type"
+            )
+        }
         _ => format!(
             "`{ty}` has no Avro type; derive `AvroRecord` for it, convert it with `#[avro(with = …)]`, or `skip` it"
         ),

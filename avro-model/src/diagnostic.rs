@@ -39,6 +39,8 @@ pub enum Problem {
     RepeatedKey,
     /// A name is outside the specification's pattern.
     IllegalName,
+    /// An attribute or a logical type is nearly one of Avro's, and has no effect.
+    Misspelt,
 }
 
 impl Problem {

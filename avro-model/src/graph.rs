@@ -228,6 +228,11 @@ pub struct Field {
 pub struct Attributes(pub(crate) Vec<(String, Json)>);
 
 impl Attributes {
+    /// The keys, in the source's order.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(key, _)| key.as_str())
+    }
+
     /// The value of one attribute.
     pub fn get(&self, key: &str) -> Option<&Json> {
         self.0.iter().find(|(name, _)| name == key).map(|(_, value)| value)

@@ -56,7 +56,12 @@ pub(crate) async fn run(arguments: Arguments) -> Result<Outcome> {
                     arguments.references.load(Path::new(argument))?,
                     arguments.level.unwrap_or_default(),
                 );
-                (argument.clone(), level, find_breaks(&loaded, level, &arguments.against)?)
+                let is_whole = Path::new(argument).is_dir();
+                (
+                    argument.clone(),
+                    level,
+                    find_breaks(&loaded, is_whole, level, &arguments.against, &[])?,
+                )
             }
         };
         if breaks.is_empty() {

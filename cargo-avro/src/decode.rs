@@ -30,7 +30,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 
-    /// The writer's schema, instead of asking a registry
+    /// A message's schema, instead of asking a registry; a container file has its own
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
 
@@ -150,7 +150,9 @@ fn with_schema(
     if *format == WireFormat::BARE {
         return Ok(to_json(schema, message, limits)?);
     }
-    let frame = format.read(Role::Value, message, &())?;
+    let frame = format
+        .read(Role::Value, message, &())
+        .map_err(|error| anyhow!("{error}; for a datum without a frame, use --format bare"))?;
     match frame.id {
         SchemaId::Fingerprint(found) if found != schema.fingerprint() => Err(anyhow!(
             "the message has {}, and the schema {:016x}",

@@ -108,13 +108,16 @@ pub(crate) fn run(arguments: Arguments) -> Result<Outcome> {
                 .ok()
                 .is_none_or(|text| !text.lines().eq(generated.code().lines()))
             {
-                println!("{} is stale; generate it again without --check", file.display());
+                println!(
+                    "{} is stale or missing; generate it again without --check",
+                    file.display()
+                );
                 return Ok(Outcome::Failed);
             }
         }
         Some(file) => {
             generated.write_to(file)?;
-            eprintln!("{} types are in {}", generated.types().len(), file.display());
+            eprintln!("{} is up to date", file.display());
         }
     }
     Ok(Outcome::Passed)

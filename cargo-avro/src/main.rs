@@ -73,7 +73,11 @@ async fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {}", error.to_string().trim_start_matches("error: "));
+            let message = error
+                .to_string()
+                .replace("`Limits::allow_trailing_bytes`", "--allow-trailing-bytes")
+                .replace("`Limits::max_block_bytes`", "--max-block-bytes");
+            eprintln!("error: {}", message.trim_start_matches("error: "));
             ExitCode::from(2)
         }
     }

@@ -1,6 +1,6 @@
 //! `cargo avro pull`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -41,12 +41,16 @@ pub(crate) async fn run(
     });
     let listed = if all { registry.subjects().await? } else { Vec::new() };
     let mut pending: Vec<_> =
-        listed.into_iter().map(|subject| (subject, Version::Latest)).chain(named).rev().collect();
+        listed.into_iter().map(|subject| (subject, Version::Latest)).chain(named).collect();
+    pending.reverse();
+    // Under --all, the subjects that are there only as their latest version.
+    let mut unreferenced = BTreeSet::new();
 
     // Nothing is written until everything has arrived.
     let mut files: BTreeMap<String, (Subject, Version, String)> = BTreeMap::new();
     while let Some((subject, version)) = pending.pop() {
-        eprintln!("fetching version {version} of {subject}");
+        eprintln!("fetching {subject}@{version}");
+        let is_listed = all && version == Version::Latest;
         let found = match registry.version(&subject, version).await {
             Err(error) if all && error.kind() == avro_runtime::ErrorKind::Schema => {
                 eprintln!("warning: leaving out {subject}: {error}");
@@ -56,6 +60,23 @@ pub(crate) async fn run(
         };
         // Some file systems do not tell capitals apart.
         let key = file_name(&subject).to_lowercase();
+        if let Some((other, version, _)) = files.get(&key)
+            && *other == subject
+            && all
+        {
+            let referenced_wins = is_listed || unreferenced.remove(&key);
+            if referenced_wins && *version != found.version {
+                eprintln!(
+                    "warning: taking the version of {subject} that others refer to, not its latest"
+                );
+                if is_listed {
+                    continue;
+                }
+                files.remove(&key);
+            }
+        } else if is_listed {
+            unreferenced.insert(key.clone());
+        }
         match files.get(&key) {
             Some((other, version, _)) if (other, version) == (&subject, &found.version) => {}
             Some((other, version, _)) => {

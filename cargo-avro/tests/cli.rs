@@ -100,7 +100,12 @@ fn check_explains_breaks_against_files() {
         "Order.total: the writer has no such field",
     );
     project.expect("check v2 --against missing", 2, "cannot read missing");
-    project.expect("check v2/address.avsc --against v1", 2, "no type of the earlier versions");
+    project.expect("check v2/address.avsc --against v1", 1, "`shop.Order` of v1/order.avsc is not");
+    project.expect(
+        "check v1 --against v2 --level FORWARD",
+        1,
+        "`shop.Address` of v2/address.avsc is not",
+    );
 }
 
 #[test]
@@ -126,6 +131,29 @@ fn register_and_check_use_the_registry() {
     );
     project.expect("register orders-value=broken.avsc --dry-run", 1, "Order.total");
     project.expect("register orders-value=broken.avsc", 1, "409");
+}
+
+#[test]
+fn a_list_registers_what_its_generated_type_would() {
+    let project = Project::new();
+    fs::write(project.directory.path().join("one.avsc"), format!("[{V1}]")).unwrap();
+    fs::write(project.directory.path().join("two.avsc"), format!("[{ADDRESS},{V1}]")).unwrap();
+    project.expect("register v1/order.avsc", 0, "shop.Order: schema ID 1");
+    project.expect("register one.avsc", 0, "shop.Order: schema ID 1");
+    project.expect("register two.avsc --type shop.Order", 0, "shop.Order: schema ID 1");
+    project.expect("register events=two.avsc", 0, "events: schema ID 2");
+}
+
+#[test]
+fn pulling_everything_takes_the_versions_that_are_referred_to() {
+    for address in ["a-first", "z-last"] {
+        let project = Project::new();
+        let registry = project.registry();
+        registry.register(address, Source::new(ADDRESS)).unwrap();
+        registry.register(address, Source::new(ADDRESS.replace("string", "bytes"))).unwrap();
+        registry.register("orders", Source::new(V2).reference("shop.Address", address, 1)).unwrap();
+        project.expect("pull --all", 0, &format!("version 1 of {address}"));
+    }
 }
 
 #[test]

@@ -10,14 +10,9 @@ macro_rules! include_schemas {
         $crate::include_schemas!("schemas");
     };
     ($name:literal) => {
-        ::core::include!(::core::concat!(
-            ::core::env!(
-                "OUT_DIR",
-                "`include_schemas!` needs a build.rs that calls `avro_build::Config::compile`"
-            ),
-            "/",
-            $name,
-            ".avro.rs"
+        ::core::include!(::core::env!(
+            ::core::concat!("AVRO_OUTPUT_", $name),
+            "`include_schemas!` needs a build.rs that calls `avro_build::Config::compile`, and its argument must be a `Config::name`"
         ));
     };
 }

@@ -15,6 +15,10 @@ pub trait AvroType {
 }
 
 /// A type that can be written as Avro.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be encoded as Avro",
+    note = "add `#[derive(AvroRecord)]` to it, or generate it from a schema file"
+)]
 pub trait Encode: AvroType<Codec: EncodeAs<Self>> {}
 
 impl<T: AvroType<Codec: EncodeAs<T>> + ?Sized> Encode for T {}

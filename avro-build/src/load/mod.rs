@@ -4,6 +4,7 @@ mod files;
 #[cfg(feature = "avdl")]
 mod idl;
 mod report;
+mod typos;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -127,7 +128,7 @@ impl Loaded {
 
     /// What is sloppy in the files: a few lines for each kind of problem.
     pub fn warnings(&self) -> Vec<String> {
-        report::warnings(&self.files, &self.warnings)
+        report::warnings(&self.files, &[self.warnings.clone(), typos::find(&self.graph)].concat())
     }
 }
 

@@ -52,7 +52,7 @@ fn render(files: &[File], graph: &Graph, error: &Diagnostic) -> Error {
     let help = match &error.problem {
         Problem::UnknownType(name) => Some(suggest(graph, &Name::from(name.as_str()))),
         Problem::Conflict => Some(
-            "`exclude` one of the files, or give each version an output of its own with `name`"
+            "exclude one of the files, or keep each version apart: as an input with its own `name`, or as an earlier version of its own"
                 .to_owned(),
         ),
         _ => None,

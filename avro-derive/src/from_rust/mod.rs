@@ -83,7 +83,7 @@ impl Expander<'_> {
         self.allow(
             attributes,
             "crate namespace rename rename_all alias doc property",
-            "a struct without a `schema`",
+            "a struct that is the source of its schema",
         );
         let name = self.own_name();
         let Record { body, identity, field_types, .. } =
@@ -219,7 +219,7 @@ impl Expander<'_> {
         self.allow(
             attributes,
             "crate namespace rename rename_all alias doc property",
-            "an enum without a `schema`",
+            "an enum that is the source of its schema",
         );
         let (name, mut namer) = (self.own_name(), Namer::new(attributes, self.checks));
         let (mut symbols, mut fallback) = (Vec::new(), None);

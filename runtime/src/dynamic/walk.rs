@@ -116,20 +116,25 @@ fn map<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B
     Ok(B::map(entries))
 }
 
+/// How many fields without bytes a record that has any bytes may hold uncounted.
+const FREE_EMPTY_FIELDS: usize = 4;
+
 #[inline(never)]
 fn record<B: Build>(graph: &Graph, node: &Node, reader: &mut Reader<'_>) -> Result<B::Value> {
     reader.enter_record()?;
-    let start = reader.offset();
+    let (start, mut empty_fields) = (reader.offset(), 0_usize);
     let mut fields = Vec::with_capacity(node.fields().len());
     for field in node.fields() {
+        let field_start = reader.offset();
         let value =
             value::<B>(graph, field.ty, reader).map_err(|error| error.in_field(&field.name))?;
         fields.push((B::key(&field.name), value));
+        empty_fields += usize::from(reader.offset() == field_start);
     }
-    // Records of empty records can double at each level without taking a byte.
-    if reader.offset() == start {
-        reader.count_empty(fields.len())?;
-    }
+    // Records of empty records can double at each level without taking a byte, and one byte must
+    // not pay for a thousand nulls.
+    let paid_for = if reader.offset() == start { 0 } else { FREE_EMPTY_FIELDS };
+    reader.count_empty(empty_fields.saturating_sub(paid_for))?;
     reader.leave_record()?;
     Ok(B::record(fields))
 }

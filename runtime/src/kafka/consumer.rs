@@ -8,9 +8,10 @@ use rdkafka::consumer::{Consumer as _, ConsumerContext, DefaultConsumerContext, 
 use rdkafka::error::RDKafkaErrorCode;
 use rdkafka::message::{BorrowedHeaders, OwnedHeaders, OwnedMessage};
 use rdkafka::{ClientConfig, Message as _};
+use tokio::task::JoinHandle;
 
 use super::{BadMessage, Key, Message, RecvError};
-use crate::{AvroDeserializer, DecodeOwned, Error, Registry, Result, SerdeConfig};
+use crate::{AvroDeserializer, DecodeOwned, Error, ErrorKind, Registry, Result, SerdeConfig};
 
 /// Between tries at a message that the registry is needed for, so that a plain loop does not spin.
 const RETRY_PAUSE: Duration = Duration::from_millis(100);
@@ -26,9 +27,14 @@ pub struct Consumer<K: Key, V, C: ConsumerContext + 'static = DefaultConsumerCon
     values: AvroDeserializer<V>,
     /// A message that was taken from librdkafka but still waits for its schema. It is kept here, not
     /// in the future, so that a cancelled or failed call loses nothing.
-    waiting: Option<OwnedMessage>,
-    has_failed: bool,
+    waiting: Option<Waiting<K, V>>,
     progress: Progress,
+}
+
+/// The decoding is a task of its own, so that it gets on however often `recv` is cancelled.
+struct Waiting<K: Key, V> {
+    raw: Arc<OwnedMessage>,
+    decoding: JoinHandle<Result<Parts<K, V>>>,
 }
 
 /// The message that was handed over last.
@@ -66,7 +72,7 @@ impl Progress {
     }
 }
 
-impl<K: Key, V: DecodeOwned> Consumer<K, V> {
+impl<K: Key, V: DecodeOwned + Send + 'static> Consumer<K, V> {
     /// Subscribes to `topics`, whose messages are in Confluent's formats.
     pub fn new(config: &ClientConfig, registry: &Registry, topics: &[&str]) -> Result<Self> {
         // With one topic, the registry is told the subject, which places an ID in its context.
@@ -87,7 +93,7 @@ impl<K: Key, V: DecodeOwned> Consumer<K, V> {
     }
 }
 
-impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
+impl<K: Key, V: DecodeOwned + Send + 'static, C: ConsumerContext + 'static> Consumer<K, V, C> {
     /// The same, with your own rdkafka context. With no `topics`, assign partitions through
     /// [`client`](Self::client).
     pub fn with_context(
@@ -110,14 +116,7 @@ impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
         }
         let (keys, values) =
             (K::deserializer(registry, keys), AvroDeserializer::with_config(registry, values));
-        Ok(Self {
-            client,
-            keys,
-            values,
-            waiting: None,
-            has_failed: false,
-            progress: Progress::default(),
-        })
+        Ok(Self { client, keys, values, waiting: None, progress: Progress::default() })
     }
 
     /// The rdkafka consumer, to commit, pause or seek. Do not receive from it.
@@ -147,22 +146,26 @@ impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
     pub async fn recv(&mut self) -> Result<Message<K::Received, V>, RecvError> {
         self.ack().map_err(RecvError::Interrupted)?;
         loop {
-            if let Some(raw) = &self.waiting {
-                if self.has_failed {
-                    tokio::time::sleep(RETRY_PAUSE).await;
-                }
-                let decoded = Box::pin(decode::<K, V>(&self.keys, &self.values, raw)).await;
-                self.has_failed = decoded.as_ref().is_err_and(|error| !error.is_bad_message());
-                let outcome = match decoded {
-                    Ok(parts) => Ok(self.progress.hand_over(raw, parts, raw.headers().cloned())),
-                    Err(error) if self.has_failed => return Err(RecvError::Interrupted(error)),
+            if let Some(Waiting { raw, decoding }) = &mut self.waiting {
+                let (decoded, raw) = (decoding.await, raw.clone());
+                self.waiting = None;
+                // A task that panicked blames no message.
+                return match decoded
+                    .unwrap_or_else(|error| Err(Error::new(ErrorKind::Unavailable, error)))
+                {
+                    Ok(parts) => Ok(self.progress.hand_over(&*raw, parts, raw.headers().cloned())),
+                    Err(error) if error.is_bad_message() => {
+                        self.progress.note(&*raw);
+                        Err(RecvError::BadMessage(Box::new(BadMessage {
+                            error,
+                            raw: Arc::unwrap_or_clone(raw),
+                        })))
+                    }
                     Err(error) => {
-                        self.progress.note(raw);
-                        Err(RecvError::BadMessage(Box::new(BadMessage { error, raw: raw.clone() })))
+                        self.waiting = Some(self.decode_later(raw, Some(RETRY_PAUSE)));
+                        Err(RecvError::Interrupted(error))
                     }
                 };
-                self.waiting = None;
-                return outcome;
             }
             let raw =
                 self.client.recv().await.map_err(|error| RecvError::Interrupted(error.into()))?;
@@ -174,9 +177,20 @@ impl<K: Key, V: DecodeOwned, C: ConsumerContext + 'static> Consumer<K, V, C> {
                         raw.headers().map(BorrowedHeaders::detach),
                     ));
                 }
-                None => self.waiting = Some(raw.detach()),
+                None => self.waiting = Some(self.decode_later(Arc::new(raw.detach()), None)),
             }
         }
+    }
+
+    fn decode_later(&self, raw: Arc<OwnedMessage>, pause: Option<Duration>) -> Waiting<K, V> {
+        let (keys, values, message) = (self.keys.clone(), self.values.clone(), raw.clone());
+        let decoding = tokio::spawn(async move {
+            if let Some(pause) = pause {
+                tokio::time::sleep(pause).await;
+            }
+            decode::<K, V>(&keys, &values, &message).await
+        });
+        Waiting { raw, decoding }
     }
 }
 

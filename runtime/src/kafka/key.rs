@@ -15,11 +15,11 @@ pub struct Avro<T>(PhantomData<T>);
 
 /// The kind of a topic's keys: [`Avro<T>`], `String` or `Vec<u8>` for Kafka's plain serializers, or
 /// `()` to send none and ignore those that arrive.
-pub trait Key: Sealed<Self::Sent, Self::Received> {
+pub trait Key: Sealed<Self::Sent, Self::Received> + 'static {
     /// What a producer is given.
     type Sent: ?Sized;
     /// What a consumer gets.
-    type Received;
+    type Received: Send;
 }
 
 mod sealed {
@@ -27,7 +27,9 @@ mod sealed {
 
     pub trait Sealed<Sent: ?Sized, Received> {
         type Serializer: Send + Sync;
-        type Deserializer: Send + Sync;
+        type Deserializer: Clone + Send + Sync;
+
+        const IS_AVRO: bool = false;
 
         fn serializer(
             registry: &Registry,
@@ -59,7 +61,7 @@ mod sealed {
     }
 }
 
-impl<T: Encode + DecodeOwned> Key for Avro<T> {
+impl<T: Encode + DecodeOwned + Send + 'static> Key for Avro<T> {
     type Sent = T;
     type Received = T;
 }
@@ -67,6 +69,8 @@ impl<T: Encode + DecodeOwned> Key for Avro<T> {
 impl<T: Encode + DecodeOwned> Sealed<T, T> for Avro<T> {
     type Serializer = AvroSerializer<T>;
     type Deserializer = AvroDeserializer<T>;
+
+    const IS_AVRO: bool = true;
 
     async fn serializer(registry: &Registry, config: SerdeConfig) -> Result<Self::Serializer> {
         AvroSerializer::new(registry, config.key()).await

@@ -14,6 +14,7 @@ use rdkafka::{ClientConfig, ClientContext};
 use super::delivery::Unwatched;
 use super::{Delivery, Key};
 use crate::version_writer::with_scratch;
+use crate::wire::{Role, is_id_header};
 use crate::{AvroSerializer, Encode, Error, ErrorKind, Registry, Result, SerdeConfig};
 
 const FULL_QUEUE_PAUSE: Duration = Duration::from_millis(1);
@@ -49,7 +50,7 @@ impl<'r, K: ?Sized, V: ?Sized> Record<'r, K, V> {
         Self { key, value, headers: Vec::new(), partition: None, timestamp: None }
     }
 
-    /// Adds a header.
+    /// Adds a header, unless it is Confluent's or Apicurio's ID of what the producer serializes.
     pub fn header(mut self, name: &'r str, value: &'r (impl AsRef<[u8]> + ?Sized)) -> Self {
         self.headers.push((name, value.as_ref()));
         self
@@ -160,8 +161,15 @@ impl<K: Key, V: Encode + ?Sized, C: ClientContext + 'static> Producer<K, V, C> {
             headers =
                 Some(headers.take().unwrap_or_default().insert(Header { key, value: Some(value) }))
         };
+        // An ID that was copied from another message does not describe these bytes.
+        let is_stale =
+            |name| is_id_header(Role::Value, name) || K::IS_AVRO && is_id_header(Role::Key, name);
         // The schema's headers come last, since readers take the last of a name.
-        record.headers.iter().for_each(|(name, value)| header(name, value));
+        record
+            .headers
+            .iter()
+            .filter(|(name, _)| !is_stale(name))
+            .for_each(|(name, value)| header(name, value));
         let key = record
             .key
             .map(|key| K::write(&self.keys, key, &mut key_buffer, &mut header))

@@ -9,9 +9,9 @@ use tokio::sync::Semaphore;
 
 use super::{Registered, Stored, Subject, Version};
 use crate::wire::SchemaId;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, Schema};
 
-/// Of schema text, in each of the two caches that hold schemas.
+/// Of schema text with its references, in each of the caches that hold schemas.
 const CACHED_BYTES: u64 = 128 << 20;
 /// What an entry counts as at least, which bounds their number.
 const ENTRY_BYTES: usize = 16 << 10;
@@ -29,6 +29,8 @@ type Key = (SchemaId, Option<Subject>);
 
 pub(super) struct Caches {
     by_id: Cache<Key, Arc<Stored>>,
+    /// Versions that messages name. Deleting a subject for good frees its numbers.
+    by_number: Cache<Key, Arc<Stored>>,
     unknown: Cache<Key, Error>,
     by_version: Cache<(Subject, Version), Registered>,
     fetches: Semaphore,
@@ -36,20 +38,23 @@ pub(super) struct Caches {
     misses_paid_at: Mutex<Instant>,
 }
 
-fn weight(text: &str) -> u32 {
-    text.len().max(ENTRY_BYTES).try_into().unwrap_or(u32::MAX)
+fn weight(schema: &Schema) -> u32 {
+    schema.json().len().max(ENTRY_BYTES).try_into().unwrap_or(u32::MAX)
 }
 
 impl Caches {
     pub(super) fn new(version_ttl: Duration) -> Self {
-        let by_id = Cache::builder()
-            .max_capacity(CACHED_BYTES)
-            .weigher(|_, stored: &Arc<Stored>| weight(&stored.content.source.text));
+        let stored = || {
+            Cache::builder()
+                .max_capacity(CACHED_BYTES)
+                .weigher(|_, stored: &Arc<Stored>| weight(&stored.schema))
+        };
         let by_version = Cache::builder()
             .max_capacity(CACHED_BYTES)
-            .weigher(|_, version: &Registered| weight(&version.content.source.text));
+            .weigher(|_, version: &Registered| weight(&version.schema));
         Self {
-            by_id: by_id.build(),
+            by_id: stored().build(),
+            by_number: stored().time_to_live(version_ttl).build(),
             unknown: Cache::builder()
                 .max_capacity(UNKNOWN_IDS)
                 .time_to_live(UNKNOWN_ID_TTL)
@@ -83,7 +88,8 @@ impl Caches {
             }
             outcome.map(Arc::new)
         };
-        self.by_id.try_get_with_by_ref(&key, Box::pin(guarded)).await.map_err(Arc::unwrap_or_clone)
+        let cache = if matches!(id, SchemaId::Version(_)) { &self.by_number } else { &self.by_id };
+        cache.try_get_with_by_ref(&key, Box::pin(guarded)).await.map_err(Arc::unwrap_or_clone)
     }
 
     pub(super) async fn version(
@@ -100,6 +106,7 @@ impl Caches {
 
     pub(super) fn forget_changeable(&self) {
         self.unknown.invalidate_all();
+        self.by_number.invalidate_all();
         self.by_version.invalidate_all();
     }
 

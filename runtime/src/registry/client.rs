@@ -154,11 +154,12 @@ impl Registry {
         version: impl Into<Version>,
         deletion: Deletion,
     ) -> Result<()> {
-        self.0
-            .backend
-            .delete(&subject.into(), Some(&version.into()), deletion)
-            .await
-            .inspect(|()| self.refresh())
+        let (subject, mut version) = (subject.into(), version.into());
+        // Otherwise a retry after a lost reply would delete the version before it too.
+        if version == Version::Latest {
+            version = self.0.backend.version(&subject, &version).await?.version;
+        }
+        self.0.backend.delete(&subject, Some(&version), deletion).await.inspect(|()| self.refresh())
     }
 
     /// Asks whether registering this schema would pass the subject's compatibility level.
@@ -192,6 +193,10 @@ impl Registry {
     ) -> Result<Arc<Stored>> {
         let fetch = async {
             let content = match (id, subject) {
+                // A registry would refuse the request, which blames no message.
+                (SchemaId::Version(0 | 0x8000_0000..), _) => {
+                    return Err(Error::new(ErrorKind::NotFound, "no subject has such a version"));
+                }
                 (SchemaId::Version(number), Some(subject)) => {
                     self.0.backend.version(subject, &number.into()).await?.content
                 }

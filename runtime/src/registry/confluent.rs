@@ -11,7 +11,7 @@ use super::request::{Reply, Request, Transport};
 use super::{
     Backend, Content, Deletion, Entry, Ids, Reference, Rule, Source, Subject, Verdict, Version,
 };
-use crate::wire::{ContentId, GlobalId, SchemaId};
+use crate::wire::{ContentId, GlobalId, Guid, SchemaId};
 use crate::{Compatibility, Error, ErrorKind, Result};
 
 pub(super) const MEDIA_TYPE: &str = "application/vnd.schemaregistry.v1+json";
@@ -180,6 +180,27 @@ impl Confluent {
         })?;
         Ok(Entry { version: version.into(), content: self.content_of(wire, Some(subject))? })
     }
+
+    /// Any bytes that start with 1 look like a GUID, and must not stop a consumer for good where
+    /// the registry has none. But a wrong URL or a proxy lacks that route too, and must.
+    async fn by_guid(&self, guid: Guid) -> Result<Reply> {
+        let ask = async || self.send(Request::get("schemas/guids/{}", &[&guid])?).await;
+        let reply = ask().await?;
+        if !reply.is_unknown_route() {
+            return Ok(reply);
+        }
+        let probe = self.send(config_route(Method::GET, None)?).await?;
+        if probe.is_unknown_route() || probe.is_transient() {
+            return Ok(probe);
+        }
+        match ask().await? {
+            reply if reply.is_unknown_route() => Err(Error::new(
+                ErrorKind::NotFound,
+                format_args!("{}: this registry has no GUIDs", reply.request),
+            )),
+            reply => Ok(reply),
+        }
+    }
 }
 
 fn config_route(method: Method, subject: Option<&Subject>) -> Result<Request> {
@@ -193,8 +214,14 @@ fn config_route(method: Method, subject: Option<&Subject>) -> Result<Request> {
 impl Backend for Confluent {
     async fn content(&self, id: SchemaId, subject: Option<&Subject>) -> Result<Content> {
         let request = match id {
+            // Confluent would answer as if it had no such route, which blames no message.
+            SchemaId::Id(id) if i32::try_from(id).is_err() => {
+                return Err(Error::new(ErrorKind::NotFound, "no registry has an ID so large"));
+            }
             SchemaId::Id(id) => Request::get("schemas/ids/{}", &[&id])?.query("subject", subject),
-            SchemaId::Guid(guid) => Request::get("schemas/guids/{}", &[&guid])?,
+            SchemaId::Guid(guid) => {
+                return self.content_of(self.by_guid(guid).await?.json()?, subject);
+            }
             SchemaId::Global(GlobalId(id)) | SchemaId::Content(ContentId(id))
                 if self.is_embedded() =>
             {
@@ -207,15 +234,7 @@ impl Backend for Confluent {
                 ));
             }
         };
-        let reply = self.send(request).await?;
-        // Any bytes that start with 1 look like a GUID, and must not stop a consumer for good.
-        if matches!(id, SchemaId::Guid(_)) && reply.is_unknown_route() {
-            return Err(Error::new(
-                ErrorKind::NotFound,
-                format_args!("{}: this registry has no GUIDs", reply.request),
-            ));
-        }
-        self.content_of(reply.json()?, subject)
+        self.content_of(self.call(request).await?, subject)
     }
 
     async fn version(&self, subject: &Subject, version: &Version) -> Result<Entry> {

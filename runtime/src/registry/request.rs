@@ -135,6 +135,9 @@ impl Reply {
             // Only JSON is quoted: a proxy's page can echo the request, credentials and all.
             None => "the reply is not one of a schema registry".to_owned(),
         };
+        if self.is_unknown_route() {
+            message += "; is this the registry's base URL?";
+        }
         for cause in details["causes"]
             .as_array()
             .into_iter()

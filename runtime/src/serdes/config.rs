@@ -94,8 +94,8 @@ impl SerdeConfig {
 
     /// The version of the subject that a deserializer assumes for messages that name none.
     ///
-    /// Use it with [`WireFormat::BARE`] or a header format where you can: under a prefix format, a
-    /// bare datum that starts like the prefix is taken for one.
+    /// Use it with [`WireFormat::BARE`] or a header of your own naming where you can. All other
+    /// formats also read a prefix, and a bare datum that starts like one is taken for it.
     pub fn assume(self, version: impl Into<Version>) -> Self {
         Self { assumed: Some(version.into()), ..self }
     }
@@ -113,6 +113,7 @@ impl SerdeConfig {
 
     /// Applies Confluent's serializer properties: `auto.register.schemas`, `use.latest.version`,
     /// `use.schema.id`, and the subject name strategy and schema ID serializer of this role.
+    /// For keys, call [`key`](Self::key) first.
     pub fn properties(
         mut self,
         properties: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use arc_swap::ArcSwap;
 use tokio::sync::Mutex;
 
+use super::writers::Writer;
 use super::{GenericDeserializer, SerdeConfig};
 use crate::codec::Body;
 use crate::dynamic::validate::Validate;
@@ -16,7 +17,7 @@ use crate::dynamic::walk::walk;
 use crate::registry::backend::found;
 use crate::registry::{Subject, Version, background};
 use crate::wire::{Frame, Headers, SchemaId};
-use crate::{Compatibility, Error, ErrorKind, Registry, Result, Schema};
+use crate::{Compatibility, Error, ErrorKind, Limits, Registry, Result, Schema};
 
 /// An ID that a subject lacks makes it be read again, but no more often than this.
 const RECHECK: Duration = Duration::from_secs(1);
@@ -48,6 +49,8 @@ struct Inner {
 /// What a subject held at one time.
 struct History {
     read_at: Instant,
+    /// When it was read, or was last kept through an outage.
+    renewed_at: Instant,
     ids: HashSet<SchemaId>,
     /// What messages that name no schema are checked against; an error if the subject is empty.
     unnamed: Result<Option<Schema>>,
@@ -110,10 +113,8 @@ impl Validator {
         }
         let (subject, histories) =
             (self.subject(writer.map(|writer| &writer.schema))?, self.0.histories.load());
-        match histories.get(&*subject).filter(|history| self.is_current(history, id)) {
-            Some(history) => self
-                .check(&subject, history, writer.map(|writer| (writer.id, &writer.schema)), bytes)
-                .map(|()| None),
+        match histories.get(&*subject).filter(|history| self.is_current(history, writer)) {
+            Some(history) => self.check(&subject, history, writer, bytes).map(|()| None),
             None => Ok(Some((id, bytes))),
         }
     }
@@ -124,13 +125,8 @@ impl Validator {
             None => None,
         };
         let subject = self.subject(writer.as_ref().map(|writer| &writer.schema))?;
-        let history = self.history(&subject, id).await?;
-        self.check(
-            &subject,
-            &history,
-            writer.as_ref().map(|writer| (writer.id, &writer.schema)),
-            bytes,
-        )
+        let history = self.history(&subject, writer.as_deref()).await?;
+        self.check(&subject, &history, writer.as_deref(), bytes)
     }
 
     fn subject(&self, writer: Option<&Schema>) -> Result<Cow<'_, Subject>> {
@@ -149,22 +145,28 @@ impl Validator {
         }
     }
 
-    fn is_current(&self, history: &History, id: Option<SchemaId>) -> bool {
+    /// An ID is refused only by what was read after it was first seen, so a new version never is.
+    fn is_current(&self, history: &History, writer: Option<&Writer<Limits>>) -> bool {
         let ttl = self.0.deserializer.writers.registry.latest_ttl();
-        history.read_at.elapsed()
-            < if id.is_none_or(|id| history.ids.contains(&id)) { ttl } else { ttl.min(RECHECK) }
+        match writer.filter(|writer| !history.ids.contains(&writer.id)) {
+            Some(stranger) => {
+                history.read_at >= stranger.first_seen
+                    && history.read_at.elapsed() < ttl.min(RECHECK)
+            }
+            None => history.renewed_at.elapsed() < ttl,
+        }
     }
 
     fn check(
         &self,
         subject: &Subject,
         history: &History,
-        writer: Option<(SchemaId, &Schema)>,
+        writer: Option<&Writer<Limits>>,
         bytes: &[u8],
     ) -> Result<()> {
         let schema = match (writer, &history.unnamed) {
-            (Some((id, schema)), _) if history.ids.contains(&id) => schema,
-            (Some((id, _)), _) => {
+            (Some(writer), _) if history.ids.contains(&writer.id) => &writer.schema,
+            (Some(Writer { id, .. }), _) => {
                 return Err(Error::new(
                     ErrorKind::Incompatible,
                     format_args!("{id} is not a version of the subject `{subject}`"),
@@ -179,25 +181,30 @@ impl Validator {
         walk::<Validate>(schema.graph(), schema.root(), body, &config.limits)
     }
 
-    async fn history(&self, subject: &Subject, id: Option<SchemaId>) -> Result<Arc<History>> {
+    async fn history(
+        &self,
+        subject: &Subject,
+        writer: Option<&Writer<Limits>>,
+    ) -> Result<Arc<History>> {
         let asked_at = Instant::now();
         let _reading = self.0.reading.lock().await;
         let mut histories = HashMap::clone(&self.0.histories.load());
         let known = histories.get(subject).cloned();
-        // The first message of an ID always looks again, so a new version is never refused.
-        if let Some(known) = known.as_ref().filter(|known| {
-            known.read_at >= asked_at
-                || self.is_current(known, id) && id.is_none_or(|id| known.ids.contains(&id))
-        }) {
+        if let Some(known) = known
+            .as_ref()
+            .filter(|known| known.read_at >= asked_at || self.is_current(known, writer))
+        {
             return Ok(known.clone());
         }
         let history = Arc::new(match (self.read_history(subject).await, known) {
             (Err(error), Some(known))
-                if error.is_retriable() && id.is_none_or(|id| known.ids.contains(&id)) =>
+                if error.is_retriable()
+                    && writer.is_none_or(|writer| known.ids.contains(&writer.id)) =>
             {
                 tracing::warn!(%error, %subject, "validating against the versions last seen");
                 History {
-                    read_at: Instant::now(),
+                    read_at: known.read_at,
+                    renewed_at: Instant::now(),
                     ids: known.ids.clone(),
                     unnamed: known.unnamed.clone(),
                 }
@@ -237,6 +244,7 @@ impl Validator {
         };
         Ok(History {
             read_at,
+            renewed_at: read_at,
             ids,
             unnamed: position
                 .map(|position| schemas.get(position).cloned().ok_or_else(empty))

@@ -26,6 +26,7 @@ pub(super) struct Writer<P> {
     pub(super) id: SchemaId,
     pub(super) schema: Schema,
     pub(super) prepared: Result<P>,
+    pub(super) first_seen: Instant,
     has_raw_body: bool,
 }
 
@@ -244,6 +245,7 @@ impl<P: Send + Sync + 'static> Writers<P> {
             id,
             schema: schema.clone(),
             prepared,
+            first_seen: Instant::now(),
             has_raw_body: config.format.has_raw_body(schema),
         })
     }

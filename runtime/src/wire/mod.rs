@@ -144,6 +144,9 @@ impl WireFormat {
     }
 
     /// A bare datum, with the version of the topic's subject in the header `name`.
+    ///
+    /// A deserializer keeps the meaning of a version that it has seen. If a subject is deleted
+    /// permanently and its numbers are used again, refresh the registry and make a new one.
     pub fn version_header(name: &str, number: HeaderNumber) -> Self {
         Self(Format::Custom { header: name.into(), is_version: true, number })
     }
@@ -154,6 +157,17 @@ impl WireFormat {
         matches!(self.0, Format::ConfluentId | Format::ConfluentGuid | Format::ConfluentHeader)
             && matches!(schema.graph()[schema.root()].kind, Kind::Bytes)
     }
+}
+
+/// Whether Confluent's or Apicurio's readers would take a schema ID from the header `name`.
+#[cfg(feature = "kafka")]
+pub(crate) fn is_id_header(role: Role, name: &str) -> bool {
+    [
+        confluent_header_name(role),
+        apicurio_header_name(role, true),
+        apicurio_header_name(role, false),
+    ]
+    .contains(&name)
 }
 
 fn confluent_header_name(role: Role) -> &'static str {

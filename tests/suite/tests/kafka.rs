@@ -14,6 +14,7 @@ use avro_runtime::kafka::{Avro, Consumer, Key, Message, Producer, Record, RecvEr
 use avro_runtime::registry::Server;
 use avro_runtime::wire::{Headers, WireFormat};
 use avro_runtime::{AvroRecord, DecodeOwned, Registry, SchemaChoice, SerdeConfig, SubjectStrategy};
+use avro_test_support::http::{Stub, reply};
 use avro_tests::generated::Event;
 use avro_tests::generated::shop::Cancelled;
 use avro_tests::{fails, order, record};
@@ -39,7 +40,7 @@ fn in_group(config: &ClientConfig) -> ClientConfig {
         .clone()
 }
 
-async fn next<K: Key, V: DecodeOwned>(
+async fn next<K: Key, V: DecodeOwned + Send + 'static>(
     consumer: &mut Consumer<K, V>,
 ) -> Result<Message<K::Received, V>, RecvError> {
     timeout(Duration::from_secs(60), consumer.recv()).await.expect("no message came")
@@ -242,4 +243,26 @@ async fn nothing_is_lost_to_an_outage_cancellations_a_crash_or_a_rebalance() {
     let assigned: Vec<TopicPartitionList> =
         members.iter().map(|member| member.client().assignment().unwrap()).collect();
     assert_eq!(assigned[0].count() + assigned[1].count(), 4);
+}
+
+#[tokio::test]
+async fn a_copied_id_is_dropped_and_a_slow_registry_outlasts_short_timeouts() {
+    let ((_cluster, config), registry) = (cluster("t", 1), Registry::new("mock://").unwrap());
+    let producer = Producer::<(), i32>::new(&config, &registry, "t").await.unwrap();
+    let copied = Record::new(None, Some(&7)).header("__value_schema_id", &[0, 0, 0, 0, 9]);
+    producer.send_record(copied).await.unwrap().await.unwrap();
+
+    let slow = Stub::start(|_| {
+        std::thread::sleep(Duration::from_millis(100));
+        reply(200, r#"{"schema":"\"int\""}"#)
+    });
+    let mut consumer =
+        Consumer::<(), i32>::new(&in_group(&config), &Registry::new(&slow.url()).unwrap(), &["t"])
+            .unwrap();
+    for _ in 0..6000 {
+        if let Ok(message) = timeout(Duration::from_millis(10), consumer.recv()).await {
+            return assert_eq!((message.unwrap().value, slow.requests().len()), (Some(7), 1));
+        }
+    }
+    panic!("no message came");
 }

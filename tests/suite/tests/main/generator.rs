@@ -195,3 +195,41 @@ fn a_change_that_breaks_the_level_fails_the_build() {
     check(Compatibility::Full).unwrap();
     insta::assert_snapshot!(files.error(check(Compatibility::FullTransitive)));
 }
+
+#[test]
+fn a_type_that_is_gone_breaks_the_level_unless_it_has_an_alias() {
+    let (kept, renamed) =
+        ("{'type':'fixed','name':'Kept','size':1}", USER.replace("app.User", "app.Person"));
+    let files = Files::new(&[
+        ("old/kept.avsc", kept),
+        ("old/user.avsc", USER),
+        ("now/kept.avsc", kept),
+        ("now/user.avsc", &renamed),
+    ]);
+    let config = Config::new()
+        .schemas(files.0.path().join("now"))
+        .compatible_with(Compatibility::Backward, [files.0.path().join("old")]);
+    fails(config.generate().map(drop), "`app.User` of");
+    files.write(
+        "now/user.avsc",
+        renamed.replace("'doc'", "'aliases':['User'],'doc'").replace('\'', "\"").as_bytes(),
+    );
+    config.generate().unwrap();
+}
+
+#[test]
+fn near_misses_of_avros_words_are_warnings() {
+    let files = Files::new(&[(
+        "a.avsc",
+        "{'type':'record','name':'A','namepsace':'x','fields':[
+          {'name':'a','defualt':1,'type':{'type':'long','logicalType':'timestamp-milis'}},
+          {'name':'b','default':'','owner':'ads','type':{'type':'string','logicalType':'ulid'}}]}",
+    )]);
+    let generated = files.config().generate().unwrap();
+    let meant: Vec<_> = generated
+        .warnings()
+        .iter()
+        .filter_map(|warning| warning.split("did you mean ").nth(1))
+        .collect();
+    assert_eq!(meant, ["`namespace`?", "`default`?", "`timestamp-millis`?"]);
+}

@@ -206,3 +206,13 @@ fn a_reordered_recursive_record_is_read_right_through_remembered_extents() {
     let resolver = Resolver::<Reversed>::new(schema_of::<Node>()).unwrap();
     assert!(resolver.decode(&to_vec(&node.unwrap()).unwrap()).unwrap() == *reversed.unwrap());
 }
+
+#[test]
+fn one_byte_does_not_pay_for_a_thousand_nulls() {
+    let nulls = String::from_iter((0..1000).map(|n| format!(",{{'name':'n{n}','type':'null'}}")));
+    let item = avro_tests::record("R", &format!("{{'name':'b','type':'boolean'}}{nulls}"));
+    let schema = avro_tests::schema(&format!("{{'type':'array','items':{}}}", item.json()));
+    let (datum, limits) =
+        (to_vec(&vec![true; 100]).unwrap(), Limits::new().max_empty_items(10_000));
+    fails(avro_runtime::to_json(&schema, &datum, &limits), "max_empty_items");
+}

@@ -3,8 +3,11 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use avro_runtime::wire::confluent_header;
-use avro_runtime::{AvroDeserializer, Error, ErrorKind, Registry, blocking};
+use avro_runtime::registry::{Deletion, Version};
+use avro_runtime::wire::{HeaderNumber, WireFormat, confluent_header};
+use avro_runtime::{
+    AvroDeserializer, Error, ErrorKind, Registry, SerdeConfig, blocking, schema_of,
+};
 use avro_test_support::http::{Request, Response, Stub, reply};
 use avro_tests::fails;
 
@@ -187,4 +190,50 @@ async fn the_blocking_types_work_and_drop_inside_a_task() {
         blocking::AvroDeserializer::<i64>::new(&registry).deserialize(&message).unwrap()
     });
     assert_eq!(task.await.unwrap(), 7);
+}
+
+#[tokio::test]
+async fn a_missing_guid_route_blames_the_message_only_on_a_real_registry() {
+    for is_registry in [true, false] {
+        let stub = Stub::start(move |request| match &*request.line {
+            "GET /config" if is_registry => reply(200, r#"{"compatibilityLevel":"NONE"}"#),
+            _ => reply(404, "Not Found"),
+        });
+        let deserializer = AvroDeserializer::<i32>::new(&impatient(&stub.url()).build().unwrap());
+        let error = deserializer.deserialize(&[1; 18]).await.unwrap_err();
+        assert_eq!(error.is_bad_message(), is_registry, "{error}");
+        assert!(deserializer.deserialize(&message(1 << 31)).await.unwrap_err().is_bad_message());
+    }
+}
+
+#[tokio::test]
+async fn a_retry_deletes_no_second_version() {
+    let stub = Stub::start(|request| match request.number {
+        0 => reply(200, r#"{"subject":"s","version":7,"id":1,"schema":"\"int\""}"#),
+        _ => reply(504, ""),
+    });
+    let registry = impatient(&stub.url()).build().unwrap();
+    fails(registry.delete_version("s", Version::Latest, Deletion::Soft).await, "504");
+    assert!(
+        stub.requests()[1..].iter().all(|request| request.line == "DELETE /subjects/s/versions/7")
+    );
+}
+
+#[tokio::test]
+async fn a_version_number_that_is_used_again_is_fetched_again() {
+    let registry = Registry::new("mock://").unwrap();
+    let config =
+        SerdeConfig::subject("s").format(WireFormat::version_header("v", HeaderNumber::Text));
+    let read = async |version: &str| {
+        let deserializer = AvroDeserializer::<f64>::with_config(&registry, config.clone());
+        deserializer.deserialize_message(Some(&[14]), &[("v", version)]).await
+    };
+    registry.register("s", schema_of::<i32>()).await.unwrap();
+    assert_eq!(read("1").await.unwrap(), Some(7.0));
+    assert!(read("0").await.unwrap_err().is_bad_message());
+    for deletion in [Deletion::Soft, Deletion::Permanent] {
+        registry.delete_subject("s", deletion).await.unwrap();
+    }
+    registry.register("s", schema_of::<f32>()).await.unwrap();
+    fails(read("1").await, "truncated");
 }
