@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use rdkafka::consumer::{Consumer as _, ConsumerContext, DefaultConsumerContext, StreamConsumer};
-use rdkafka::error::RDKafkaErrorCode;
+use rdkafka::error::{KafkaResult, RDKafkaErrorCode};
 use rdkafka::message::{BorrowedHeaders, OwnedHeaders, OwnedMessage};
-use rdkafka::{ClientConfig, Message as _};
+use rdkafka::{ClientConfig, Message as _, Offset, TopicPartitionList};
 use tokio::task::JoinHandle;
 
 use super::{BadMessage, Key, Message, RecvError};
@@ -22,13 +22,14 @@ const RETRY_PAUSE: Duration = Duration::from_millis(100);
 /// Only then is its offset stored, for librdkafka to commit. So `enable.auto.offset.store` is always
 /// off, and `auto.offset.reset` is `earliest` unless you set it.
 pub struct Consumer<K: Key, V, C: ConsumerContext + 'static = DefaultConsumerContext> {
+    /// Dropped before the client, which waits for the partition that this may hold.
+    progress: Progress,
     client: StreamConsumer<C>,
     keys: K::Deserializer,
     values: AvroDeserializer<V>,
     /// A message that was taken from librdkafka but still waits for its schema. It is kept here, not
     /// in the future, so that a cancelled or failed call loses nothing.
     waiting: Option<Waiting<K, V>>,
-    progress: Progress,
 }
 
 /// The decoding is a task of its own, so that it gets on however often `recv` is cancelled.
@@ -41,8 +42,11 @@ struct Waiting<K: Key, V> {
 #[derive(Default)]
 struct Progress {
     topic: Arc<str>,
-    /// Its partition and offset, until that is stored.
-    unstored: Option<(i32, i64)>,
+    partition: i32,
+    /// That partition as librdkafka has looked it up, which costs more than decoding does.
+    handle: Option<TopicPartitionList>,
+    /// Its offset, until that is stored.
+    unstored: Option<i64>,
 }
 
 impl Progress {
@@ -66,9 +70,25 @@ impl Progress {
 
     fn note(&mut self, raw: &impl rdkafka::Message) {
         if *self.topic != *raw.topic() {
-            self.topic = raw.topic().into();
+            (self.topic, self.handle) = (raw.topic().into(), None);
         }
-        self.unstored = Some((raw.partition(), raw.offset()));
+        if self.partition != raw.partition() {
+            (self.partition, self.handle) = (raw.partition(), None);
+        }
+        self.unstored = Some(raw.offset());
+    }
+
+    fn store<C: ConsumerContext>(&mut self, client: &StreamConsumer<C>) -> KafkaResult<()> {
+        let Some(offset) = self.unstored.take() else { return Ok(()) };
+        let mut handle = self.handle.take().unwrap_or_else(|| {
+            let mut list = TopicPartitionList::with_capacity(1);
+            list.add_partition(&self.topic, self.partition);
+            list
+        });
+        handle.set_all_offsets(Offset::Offset(offset + 1))?;
+        client.store_offsets(&handle)?;
+        self.handle = Some(handle);
+        Ok(())
     }
 }
 
@@ -127,8 +147,7 @@ impl<K: Key, V: DecodeOwned + Send + 'static, C: ConsumerContext + 'static> Cons
     /// Says that the application is done with the last message. Call it before shutting down, or that
     /// message is delivered again.
     pub fn ack(&mut self) -> Result<()> {
-        let Some((partition, offset)) = self.progress.unstored.take() else { return Ok(()) };
-        match self.client.store_offset(&self.progress.topic, partition, offset) {
+        match self.progress.store(&self.client) {
             // The partition has gone to another consumer, which reads the message again.
             Err(error)
                 if matches!(
