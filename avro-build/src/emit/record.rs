@@ -5,6 +5,8 @@ use quote::{format_ident, quote};
 
 use super::{Codec, FieldCodec};
 
+const INLINED_FIELDS: usize = 16;
+
 type Skipped = [(syn::Member, TokenStream)];
 
 impl Codec {
@@ -36,16 +38,20 @@ impl Codec {
         };
 
         let (mut writes, mut reads, mut overwrites) = (Vec::new(), Vec::new(), Vec::new());
+        let mut parts = Vec::new();
         for (position, FieldCodec { member, name, marker }) in fields.iter().enumerate() {
-            let (place, position) = (place(position), Literal::usize_unsuffixed(position));
+            let (place, binding) = (place(position), &bindings[position]);
+            let position = Literal::usize_unsuffixed(position);
             writes.push(quote!(record.write::<#marker, _>(#name, &#place, out)?;));
-            reads.push(quote!(#member: record.read::<#marker, _>(#position, #name)?));
+            // Inside the struct literal, each `?` would get its own code to drop all earlier fields.
+            reads.push(quote!(let #binding = record.read::<#marker, _>(#position, #name)?;));
+            parts.push(quote!(#member: #binding));
             overwrites
                 .push(quote!(record.read_into::<#marker, _>(#position, #name, &mut #place)?;));
         }
         for (position, (member, fresh)) in (fields.len()..).zip(skipped) {
             let place = place(position);
-            reads.push(quote!(#member: #fresh));
+            parts.push(quote!(#member: #fresh));
             overwrites.push(quote!(#place = #fresh;));
         }
 
@@ -57,6 +63,12 @@ impl Codec {
         let enter = quote! {
             let marks = &mut #rt::marks::<#count>();
             #reader #rt::RecordReader::new(reader, &plan, marks)?;
+        };
+        // A long record gains nothing from being compiled again for each caller.
+        let inline = if fields.len() > INLINED_FIELDS {
+            quote!(#[inline(never)])
+        } else {
+            quote!(#[inline])
         };
         let (encode, decode) =
             (self.encode_head(quote!(EncodeAs)), self.decode_head(quote!(DecodeAs)));
@@ -74,13 +86,14 @@ impl Codec {
 
             #unused
             #decode {
-                #[inline]
+                #inline
                 fn decode(reader: &mut #rt::Reader<#de>, plan: impl #rt::Plan) -> #rt::Result<#value> {
                     #enter
-                    #rt::Ok(#path { #(#reads),* })
+                    #(#reads)*
+                    #rt::Ok(#path { #(#parts),* })
                 }
 
-                #[inline]
+                #inline
                 fn decode_into(value: &mut #value, reader: &mut #rt::Reader<#de>, plan: impl #rt::Plan) -> #rt::Result<()> {
                     #unpack
                     #enter

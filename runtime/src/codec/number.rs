@@ -8,7 +8,7 @@ use avro_model::plan::{Number, Rescale, Step};
 
 use super::plan::wrong_step;
 use super::varint::{self, unzigzag, zigzag};
-use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Same, Wire, array, write};
+use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, array, write};
 use crate::macros::avro_types;
 use crate::{Error, Result, Type};
 
@@ -121,37 +121,6 @@ fn narrow<V: Copy + Display, T: TryFrom<V>>(value: V, target: &'static str) -> R
     narrowed(value).ok_or_else(|| out_of_range(value, target))
 }
 
-/// Appends `count` integers. Finding where each of a window's varints ends, all at once, lets them
-/// be decoded side by side instead of each waiting for the length of the one before.
-fn push_varints<'de, M: DecodeAs<'de, T>, T>(
-    values: &mut Vec<T>,
-    count: usize,
-    reader: &mut Reader<'de>,
-) -> Result<()> {
-    array::reserve(values, count.min(reader.rest().len()));
-    let mut left = count;
-    while left >= 8
-        && let Some(window) = reader.rest().first_chunk::<72>()
-    {
-        let (mut ends, mut start) = (window.first_chunk().map_or(0, varint::ends), 0);
-        while ends != 0
-            && left > 0
-            && let Some(word) = window[start..].first_chunk()
-            && let Some((value, _)) = M::from_word(u64::from_le_bytes(*word))
-        {
-            values.push(value);
-            start = ends.trailing_zeros() as usize + 1;
-            (ends, left) = (ends & (ends - 1), left - 1);
-        }
-        reader.take(start)?;
-        // Varints of over eight bytes, and errors, are for the general path.
-        if start == 0 || (ends != 0 && left > 0) {
-            break;
-        }
-    }
-    array::push_each::<M, T>(values, left, reader, Same)
-}
-
 macro_rules! integers {
     ($($ty:ty)*) => {$(
         integers!(@as $ty, Int, i32, int, "an Avro int");
@@ -187,11 +156,6 @@ macro_rules! integers {
             fn from_word(word: u64) -> Option<($ty, usize)> {
                 let (value, length) = varint::from_word(word)?;
                 Some((narrowed(narrowed::<i64, $wire>(unzigzag(value))?)?, length))
-            }
-
-            #[inline]
-            fn decode_items(values: &mut Vec<$ty>, count: usize, reader: &mut Reader<'_>) -> Result<()> {
-                push_varints::<Self, $ty>(values, count, reader)
             }
         }
     };

@@ -96,11 +96,20 @@ impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
         position: usize,
         name: &'static str,
     ) -> Result<T> {
-        let value = match self.steer(position)? {
-            Some(plan) if P::IS_EVOLVED => convert::<M, T>(plan, self.reader),
-            _ => M::decode(self.reader, Same),
-        };
-        let value = value.map_err(|error| error.in_field(name))?;
+        let value = if const { is_shared::<T>(N) } {
+            match self.resolution {
+                Some(resolution) if P::IS_EVOLVED => {
+                    resolution.read::<M, T>(position, name, self.marks, self.reader)
+                }
+                _ => read_shared::<M, T>(self.reader, name),
+            }
+        } else {
+            let value = match self.steer(position)? {
+                Some(plan) if P::IS_EVOLVED => convert::<M, T>(plan, self.reader),
+                _ => M::decode(self.reader, Same),
+            };
+            value.map_err(|error| error.in_field(name))
+        }?;
         if position + 1 == N {
             self.end()?;
         }
@@ -117,6 +126,7 @@ impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
     ) -> Result<()> {
         let read = match self.steer(position)? {
             Some(plan) if P::IS_EVOLVED => convert_into::<M, T>(value, plan, self.reader),
+            _ if const { is_shared::<T>(N) } => read_shared_into::<M, T>(value, self.reader),
             _ => M::decode_into(value, self.reader, Same),
         };
         read.map_err(|error| error.in_field(name))?;
@@ -127,7 +137,7 @@ impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
     #[inline(always)]
     fn steer(&mut self, position: usize) -> Result<Option<Evolved<'r>>> {
         let Some(resolution) = self.resolution else { return Ok(None) };
-        if position < 64 && self.plain >> position & 1 == 1 {
+        if is_plain(self.plain, position) {
             return Ok(None);
         }
         let step = resolution.steer(position, self.marks, self.reader)?;
@@ -144,6 +154,25 @@ impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
         }
         self.reader.leave_record()
     }
+}
+
+/// Whether a field of a record of so many `fields` is read by a function that all fields of its type
+/// share. The optimizer's time grows faster than a function does, so long records inline only scalars.
+const fn is_shared<T>(fields: usize) -> bool {
+    fields > 16 && size_of::<T>() > 16
+}
+
+#[inline(never)]
+fn read_shared<'de, M: DecodeAs<'de, T>, T>(reader: &mut Reader<'de>, name: &str) -> Result<T> {
+    M::decode(reader, Same).map_err(|error| error.in_field(name))
+}
+
+#[inline(never)]
+fn read_shared_into<'de, M: DecodeAs<'de, T>, T>(
+    value: &mut T,
+    reader: &mut Reader<'de>,
+) -> Result<()> {
+    M::decode_into(value, reader, Same)
 }
 
 #[inline(never)]
@@ -169,7 +198,30 @@ impl<'de, P: ?Sized> Marks<'de, P> {
     }
 }
 
+#[inline(always)]
+fn is_plain(plain: u64, position: usize) -> bool {
+    position < 64 && plain >> position & 1 == 1
+}
+
 impl<'p> Resolution<'p> {
+    /// Steers to a field and reads it, out of line.
+    #[inline(never)]
+    fn read<'de, M: DecodeAs<'de, T>, T>(
+        self,
+        position: usize,
+        name: &str,
+        marks: &mut Marks<'de>,
+        reader: &mut Reader<'de>,
+    ) -> Result<T> {
+        if !is_plain(self.record.plain, position)
+            && let Some(step) = self.steer(position, marks, reader)?
+        {
+            return convert::<M, T>(Evolved { program: self.program, step }, reader)
+                .map_err(|error| error.in_field(name));
+        }
+        read_shared::<M, T>(reader, name)
+    }
+
     #[inline(never)]
     fn steer<'de>(
         self,

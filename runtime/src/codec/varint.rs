@@ -41,16 +41,6 @@ pub(super) fn from_word(word: u64) -> Option<(u64, usize)> {
     Some((value, ends.trailing_zeros() as usize / 8 + 1))
 }
 
-/// One bit for each of 64 bytes: set if a varint ends there.
-#[inline(always)]
-pub(super) fn ends(bytes: &[u8; 64]) -> u64 {
-    bytes.as_chunks().0.iter().rev().fold(0, |ends, word| {
-        // The multiplication lines up the top bits of all eight bytes in the last one.
-        ends << 8
-            | (!u64::from_le_bytes(*word) & CONTINUE).wrapping_mul(0x0002_0408_1020_4081) >> 56
-    })
-}
-
 /// The varint of `value` and its length, if that is at most eight bytes.
 #[inline(always)]
 pub(super) fn to_word(value: u64) -> Option<(u64, usize)> {
