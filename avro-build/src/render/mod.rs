@@ -31,6 +31,7 @@ fn allowances() -> TokenStream {
             clippy::derivable_impls,
             clippy::enum_variant_names,
             clippy::large_enum_variant,
+            clippy::let_unit_value,
             clippy::module_inception,
             clippy::type_complexity,
             clippy::upper_case_acronyms,
