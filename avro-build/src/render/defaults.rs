@@ -16,7 +16,8 @@ impl Place<'_> {
         self.literal(&member.ty, field.attributes.get("default")?).or_else(|| {
             let (rt, marker, bytes) =
                 (&self.rt, self.marker(&member.ty), Literal::byte_string(bytes));
-            Some(quote!(#rt::default_value::<#marker, _>(#bytes)))
+            let ty = self.rust_type(&member.ty, Form::Owned);
+            Some(quote!(#rt::default_value::<#marker, #ty>(#bytes)))
         })
     }
 
