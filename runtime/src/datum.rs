@@ -1,6 +1,6 @@
 //! Bare data: one value under its own schema, with no frame.
 
-use crate::codec::{Body, DecodeAs, Depth, EncodeAs, Reader, Same};
+use crate::codec::{Body, DecodeAs, Depth, Reader, Same, decode_hot, encode_hot};
 use crate::{Decode, Encode, Limits, Result};
 
 /// What a new buffer starts with. Most messages fit, and so cost one allocation.
@@ -32,7 +32,7 @@ pub fn encode_with<T: Encode + ?Sized>(
     buffer: &mut Vec<u8>,
     limits: &Limits,
 ) -> Result<()> {
-    append_or_restore(buffer, |buffer| T::Codec::encode(value, buffer, Depth::new(limits)))
+    append_or_restore(buffer, |buffer| encode_hot::<T::Codec, T>(value, buffer, Depth::new(limits)))
 }
 
 /// Runs `append`, and takes back what it appended if it fails.
@@ -61,9 +61,12 @@ pub fn from_slice<'de, T: Decode<'de>>(bytes: &'de [u8]) -> Result<T> {
 /// [`from_slice`] under other limits.
 #[inline]
 pub fn from_slice_with<'de, T: Decode<'de>>(bytes: &'de [u8], limits: &Limits) -> Result<T> {
-    Reader::whole_value::<T::Codec, T>(Body::datum(bytes), limits, |reader| {
-        T::Codec::decode(reader, Same)
-    })
+    Reader::whole_value::<T::Codec, T>(
+        Body::datum(bytes),
+        limits,
+        #[inline(always)]
+        |reader| decode_hot::<T::Codec, T>(reader),
+    )
 }
 
 /// Decodes over an existing value and reuses its allocations. Nothing of the old value remains;

@@ -3,9 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use avro_model::plan::Direction;
-
-use crate::codec::{Body, DecodeAs, Plan, Program, Reader, Same};
+use crate::codec::{Body, DecodeAs, Plan, Program, Reader, Same, decode_hot};
 use crate::{AvroType, Decode, Lend, Limits, Result, Schema, try_schema_of};
 
 /// Decodes data that was written with another version of `T`'s schema.
@@ -29,9 +27,11 @@ impl<T: AvroType> Resolver<T> {
     /// Fails if no datum of `writer` could be read. Where only some could not, such as those that
     /// hold a symbol unknown to `T`, they fail when they are met; [`Schema::can_read`] lists them.
     pub fn new(writer: &Schema) -> Result<Self> {
-        let program =
-            Program::new(writer, try_schema_of::<T>()?, Direction::Read, |default| default)?;
-        Ok(Self { program, limits: Limits::new(), target: PhantomData })
+        Ok(Self {
+            program: Program::reading(writer, try_schema_of::<T>()?)?,
+            limits: Limits::new(),
+            target: PhantomData,
+        })
     }
 
     /// Replaces the default limits.
@@ -72,7 +72,12 @@ impl<T: AvroType> Resolver<T> {
 
     #[inline]
     pub(crate) fn decode_body<'de, V: Decode<'de>>(&self, body: Body<'de>) -> Result<V> {
-        Reader::whole_value::<V::Codec, V>(body, &self.limits, |reader| self.read(reader))
+        Reader::whole_value::<V::Codec, V>(
+            body,
+            &self.limits,
+            #[inline(always)]
+            |reader| self.read(reader),
+        )
     }
 
     #[inline]
@@ -88,7 +93,7 @@ impl<T: AvroType> Resolver<T> {
     pub(crate) fn read<'de, V: Decode<'de>>(&self, reader: &mut Reader<'de>) -> Result<V> {
         match self.program.root() {
             Some(plan) => plan.read::<V::Codec, V>(reader),
-            None => V::Codec::decode(reader, Same),
+            None => decode_hot::<V::Codec, V>(reader),
         }
     }
 

@@ -29,6 +29,8 @@ pub enum Direction {
 ///
 /// `D` is whatever the user of the plan keeps of a default.
 #[derive(Debug)]
+// A plain tag is quicker to match than one kept in a niche.
+#[repr(u8)]
 pub enum Step<D> {
     /// The bytes of this type of the writer are already laid out as the reader expects.
     Same(NodeId),
@@ -107,9 +109,9 @@ pub enum Symbol {
 pub struct RecordStep<D> {
     /// One for each field of the reader.
     pub fields: Box<[FieldStep<D>]>,
-    /// One bit for each of the first 64 fields: set if its value is in the reader's own layout, and
-    /// directly follows that of the field before it.
-    pub plain: u64,
+    /// The position of the first field that is changed: not next in the data, or not in the reader's
+    /// own layout. Past the last field if there is none.
+    pub first_change: usize,
     /// Whether any field is [`Origin::Marked`].
     pub has_marks: bool,
     /// The writer's fields that follow the last one read.
@@ -123,8 +125,10 @@ pub struct FieldStep<D> {
     pub name: Box<str>,
     /// Whether its value is in the reader's own layout.
     pub is_same: bool,
-    /// Whether its value starts where that of the reader's previous field ends.
-    pub(crate) follows_on: bool,
+    /// Whether its value starts where the last one that was read from the data ends.
+    pub follows_on: bool,
+    /// As [`RecordStep::first_change`], among the fields after this one.
+    pub next_change: usize,
     /// The writer's fields to pass over first.
     pub before: Box<[Pass]>,
     /// Where the value is then.

@@ -44,10 +44,10 @@ impl<D> Walk<'_, '_, D> {
         };
 
         let (mut fields, mut next, mut missing) = (Vec::with_capacity(ours.len()), 0, None);
-        let mut adjacent = Some(0);
+        let mut adjacent = 0;
         for (field, source) in ours.iter().zip(sources) {
-            let follows_on = source.is_some() && source == adjacent;
-            adjacent = source.map(|source| source + 1);
+            let follows_on = source == Some(adjacent);
+            adjacent = source.map_or(adjacent, |source| source + 1);
             let mut before = Box::default();
             let origin = match (source, &field.default) {
                 (Some(source), _) => {
@@ -70,6 +70,7 @@ impl<D> Walk<'_, '_, D> {
                 name: field.name.as_str().into(),
                 is_same: false,
                 follows_on,
+                next_change: 0,
                 before,
                 origin,
             });
@@ -82,7 +83,7 @@ impl<D> Walk<'_, '_, D> {
             ),
             None => Step::Record(RecordStep {
                 fields: fields.into(),
-                plain: 0,
+                first_change: 0,
                 has_marks,
                 trailing: passes(next..theirs.len()),
             }),
@@ -106,11 +107,13 @@ impl<D> Walk<'_, '_, D> {
 impl<D> RecordStep<D> {
     /// Fills in what is only known once the whole plan is: which fields need no resolution.
     pub(super) fn note_same(&mut self, is_same: impl Fn(StepId) -> bool) {
-        for (position, field) in self.fields.iter_mut().enumerate() {
+        self.first_change = self.fields.len();
+        for (position, field) in self.fields.iter_mut().enumerate().rev() {
             field.is_same =
                 matches!(field.origin, Origin::Next(step) | Origin::Marked(step) if is_same(step));
-            if position < 64 && field.follows_on && field.is_same {
-                self.plain |= 1 << position;
+            field.next_change = self.first_change;
+            if !(field.follows_on && field.is_same) {
+                self.first_change = position;
             }
         }
     }

@@ -5,7 +5,9 @@ use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, write};
+use super::{
+    DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, decode_hot, encode_hot, write,
+};
 use crate::{AvroType, Error, Lend, Result, Type};
 
 /// The most memory reserved on the word of a block's count. A Rust item can be far larger than its
@@ -46,7 +48,7 @@ pub(super) fn encode_each<'v, M: EncodeAs<T> + ?Sized, T: 'v>(
     depth: Depth,
 ) -> Result<()> {
     for (index, value) in values.into_iter().enumerate() {
-        M::encode(value, out, depth).map_err(|error| error.in_item(index))?;
+        encode_hot::<M, T>(value, out, depth).map_err(|error| error.in_item(index))?;
     }
     Ok(())
 }
@@ -58,16 +60,18 @@ pub(super) fn reserve<T>(values: &mut Vec<T>, count: usize) {
 }
 
 #[inline(always)]
-pub(super) fn push_each<'de, M: DecodeAs<'de, T> + ?Sized, T>(
+pub(super) fn push_each<'de, M: DecodeAs<'de, T> + ?Sized, T, P: Plan>(
     values: &mut Vec<T>,
     count: usize,
     reader: &mut Reader<'de>,
-    plan: impl Plan,
+    plan: P,
 ) -> Result<()> {
     reserve(values, count.min(RESERVED_BYTES / size_of::<T>().max(1) + 1));
     for _ in 0..count {
         let start = reader.rest();
-        values.push(plan.read::<M, T>(reader).map_err(|error| error.in_item(values.len()))?);
+        let item =
+            if P::IS_EVOLVED { plan.read::<M, T>(reader) } else { decode_hot::<M, T>(reader) };
+        values.push(item.map_err(|error| error.in_item(values.len()))?);
         reader.end_item::<T>(start)?;
     }
     Ok(())
@@ -81,7 +85,7 @@ fn push_block<'de, M: DecodeAs<'de, T>, T, P: Plan>(
     plan: P,
 ) -> Result<()> {
     if P::IS_EVOLVED {
-        push_each::<M, T>(values, count, reader, plan)
+        push_each::<M, T, P>(values, count, reader, plan)
     } else {
         M::decode_items(values, count, reader)
     }

@@ -8,7 +8,7 @@ use avro_model::plan::Step;
 
 use super::number::primitive_markers;
 use super::plan::wrong_step;
-use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, write};
+use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, raw, write};
 use crate::macros::avro_types;
 use crate::{AvroType, ErrorKind, Lend, Result, Type, TypeName};
 
@@ -82,6 +82,11 @@ impl<'a, 'de: 'a> DecodeAs<'de, &'a str> for Str {
     fn decode(reader: &mut Reader<'de>, _: impl Plan) -> Result<&'a str> {
         reader.text()
     }
+
+    #[inline(always)]
+    fn decode_usual(reader: &mut Reader<'de>) -> Option<&'a str> {
+        reader.short_bytes().and_then(raw::short_ascii)
+    }
 }
 
 impl<'a, 'de: 'a> DecodeAs<'de, Cow<'a, str>> for Str {
@@ -94,12 +99,12 @@ impl<'a, 'de: 'a> DecodeAs<'de, Cow<'a, str>> for Str {
 impl DecodeAs<'_, String> for Str {
     #[inline(always)]
     fn decode(reader: &mut Reader<'_>, _: impl Plan) -> Result<String> {
-        reader.string()
+        reader.utf8(raw::boxed_text).map(str::into_string)
     }
 
     #[inline(always)]
     fn decode_into(value: &mut String, reader: &mut Reader<'_>, _: impl Plan) -> Result<()> {
-        reader.text_into(value)
+        reader.utf8(|bytes| raw::overwrite(value, bytes))
     }
 
     #[inline(always)]

@@ -7,6 +7,9 @@ mod adapter;
 pub(crate) mod array;
 mod bytes;
 mod check;
+mod cursor;
+mod faults;
+mod long_record;
 mod map;
 mod named;
 pub(crate) mod number;
@@ -14,6 +17,7 @@ pub(crate) mod plan;
 mod raw;
 mod reader;
 mod record;
+mod resolution;
 mod skip;
 mod union;
 mod varint;
@@ -29,6 +33,7 @@ pub use self::adapter::{Own, With, Wrapped, Wrapper};
 pub use self::array::Array;
 pub use self::bytes::{Bytes, Fixed, Str};
 pub use self::check::{Choice, Choose, ChooseOwn, Fallback, Invalid, Probe};
+pub use self::long_record::{AnyPlan, DecodeLong, LongReader, LongWriter};
 pub use self::map::{Map, TextKey};
 #[cfg(feature = "serde")]
 pub use self::named::serde_fixed;
@@ -38,8 +43,9 @@ pub(crate) use self::plan::Program;
 pub use self::plan::{Plan, Same};
 pub(crate) use self::reader::Body;
 pub use self::reader::Reader;
-pub(crate) use self::record::pass_fields;
-pub use self::record::{RecordReader, RecordWriter, default_value, marks};
+pub use self::record::{RecordReader, RecordWriter, default_value, is_small};
+pub(crate) use self::record::{decode_hot, encode_hot};
+pub use self::resolution::marks;
 pub use self::union::{
     BranchWriter, DecodeUnion, EncodeUnion, Nullable, Union, no_such_branch, read_variant,
 };
@@ -81,8 +87,20 @@ pub trait EncodeAs<T: ?Sized> {
     /// Whether null is one of the type's values.
     const IS_NULLABLE: bool = false;
 
+    /// Whether it is a scalar that [`to_word`](Self::to_word) writes.
+    const IS_WORD: bool = false;
+
+    /// Whether `T` is a record that [`is_small`].
+    const IS_SMALL: bool = false;
+
     /// Appends `value`.
     fn encode(value: &T, out: &mut Vec<u8>, depth: Depth) -> Result<()>;
+
+    /// [`encode`](Self::encode) with a short record's code inlined.
+    #[inline(always)]
+    fn encode_inlined(value: &T, out: &mut Vec<u8>, depth: Depth) -> Result<()> {
+        Self::encode(value, out, depth)
+    }
 
     /// Appends `value` with its index in a union that also has null, at `null_at`.
     #[inline(always)]
@@ -117,8 +135,17 @@ pub trait DecodeAs<'de, T> {
     /// How many branches the type adds to a union that also has null.
     const BRANCHES: usize = 1;
 
+    /// Whether it is a scalar that [`from_word`](Self::from_word) finds.
+    const IS_WORD: bool = false;
+
     /// Reads a value.
     fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<T>;
+
+    /// [`decode`](Self::decode) with a short record's code inlined.
+    #[inline(always)]
+    fn decode_inlined(reader: &mut Reader<'de>, plan: impl Plan) -> Result<T> {
+        Self::decode(reader, plan)
+    }
 
     /// Reads over `value`, reusing its allocations.
     #[inline(always)]
@@ -150,6 +177,19 @@ pub trait DecodeAs<'de, T> {
         None
     }
 
+    /// Reads a value in the type's own layout, if that takes no call. Otherwise it may leave
+    /// `reader` anywhere.
+    #[inline(always)]
+    fn decode_usual(reader: &mut Reader<'de>) -> Option<T> {
+        if Self::IS_WORD { reader.word(Self::from_word) } else { None }
+    }
+
+    /// The value of an `encoded` default, if that takes no reading. Most are null.
+    #[inline(always)]
+    fn from_default(_encoded: &[u8]) -> Option<T> {
+        None
+    }
+
     /// Whether the next bytes are known to be the map key `key`. It may move `reader` either way.
     #[inline(always)]
     fn is_next(_key: &T, _reader: &mut Reader<'de>) -> bool {
@@ -159,6 +199,6 @@ pub trait DecodeAs<'de, T> {
     /// Appends the `count` items of a block of an array, which is in the reader's own layout.
     #[inline(always)]
     fn decode_items(values: &mut Vec<T>, count: usize, reader: &mut Reader<'de>) -> Result<()> {
-        array::push_each::<Self, T>(values, count, reader, Same)
+        array::push_each::<Self, T, Same>(values, count, reader, Same)
     }
 }

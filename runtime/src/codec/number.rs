@@ -7,8 +7,10 @@ use std::hint::select_unpredictable;
 use avro_model::plan::{Number, Rescale, Step};
 
 use super::plan::wrong_step;
-use super::varint::{self, unzigzag, zigzag};
-use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, array, write};
+use super::varint::{self, Zigzag};
+use super::{
+    DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Same, Wire, array, raw, write,
+};
 use crate::macros::avro_types;
 use crate::{Error, Result, Type};
 
@@ -75,6 +77,8 @@ impl DecodeAs<'_, ()> for Null {
 }
 
 impl EncodeAs<bool> for Boolean {
+    const IS_WORD: bool = true;
+
     #[inline(always)]
     fn encode(value: &bool, out: &mut Vec<u8>, _: Depth) -> Result<()> {
         out.push(u8::from(*value));
@@ -88,6 +92,8 @@ impl EncodeAs<bool> for Boolean {
 }
 
 impl DecodeAs<'_, bool> for Boolean {
+    const IS_WORD: bool = true;
+
     #[inline(always)]
     fn decode(reader: &mut Reader<'_>, _: impl Plan) -> Result<bool> {
         reader.boolean()
@@ -121,26 +127,72 @@ fn narrow<V: Copy + Display, T: TryFrom<V>>(value: V, target: &'static str) -> R
     narrowed(value).ok_or_else(|| out_of_range(value, target))
 }
 
+/// How many integers get room at once, at eight bytes each.
+const RUN: usize = 64;
+
+/// Writes runs of integers that fit a word each in a loop without calls, and others one by one.
+#[inline(always)]
+fn encode_integers<M: EncodeAs<T>, T>(values: &[T], out: &mut Vec<u8>, depth: Depth) -> Result<()> {
+    for (start, run) in (0..).step_by(RUN).zip(values.chunks(RUN)) {
+        let done = raw::append_words(out, run, |value| M::to_word(Some(value)));
+        for (index, value) in (start + done..).zip(&run[done..]) {
+            M::encode(value, out, depth).map_err(|error| error.in_item(index))?;
+        }
+    }
+    Ok(())
+}
+
+/// The same for reading.
+#[inline(always)]
+fn decode_integers<'de, M: DecodeAs<'de, T>, T: Clone + Default>(
+    values: &mut Vec<T>,
+    count: usize,
+    reader: &mut Reader<'de>,
+) -> Result<()> {
+    // Each takes a byte at least, so this is in proportion to the input.
+    let (mut done, end) = (values.len(), values.len() + count);
+    let room = count.min(reader.rest().len());
+    array::reserve(values, room);
+    values.resize(done + room, T::default());
+    loop {
+        done += reader.words(&mut values[done..], M::from_word);
+        if done == end {
+            return Ok(());
+        }
+        values[done] = M::decode(reader, Same).map_err(|error| error.in_item(done))?;
+        done += 1;
+    }
+}
+
 macro_rules! integers {
     ($($ty:ty)*) => {$(
-        integers!(@as $ty, Int, i32, int, "an Avro int");
-        integers!(@as $ty, Long, i64, long, "an Avro long");
+        integers!(@as $ty, Int, i32, int, int_from_word, "an Avro int");
+        integers!(@as $ty, Long, i64, long, long_from_word, "an Avro long");
     )*};
-    (@as $ty:ty, $marker:ident, $wire:ty, $read:ident, $name:literal) => {
+    (@as $ty:ty, $marker:ident, $wire:ty, $read:ident, $from_word:ident, $name:literal) => {
         impl EncodeAs<$ty> for $marker {
+            const IS_WORD: bool = true;
+
             #[inline(always)]
             fn encode(value: &$ty, out: &mut Vec<u8>, _: Depth) -> Result<()> {
-                write::long(out, narrow::<$ty, $wire>(*value, $name)?.into());
+                write::varint(out, narrow::<$ty, $wire>(*value, $name)?.zigzag());
                 Ok(())
             }
 
             #[inline(always)]
             fn to_word(value: Option<&$ty>) -> Option<(u64, usize)> {
-                varint::to_word(zigzag(narrowed::<$ty, $wire>(or_zero(value))?.into()))
+                varint::to_word(narrowed::<$ty, $wire>(or_zero(value))?.zigzag())
+            }
+
+            #[inline]
+            fn encode_items(values: &[$ty], out: &mut Vec<u8>, depth: Depth) -> Result<()> {
+                encode_integers::<Self, $ty>(values, out, depth)
             }
         }
 
         impl DecodeAs<'_, $ty> for $marker {
+            const IS_WORD: bool = true;
+
             #[inline(always)]
             fn decode(reader: &mut Reader<'_>, plan: impl Plan) -> Result<$ty> {
                 let start = reader.rest();
@@ -154,8 +206,13 @@ macro_rules! integers {
 
             #[inline(always)]
             fn from_word(word: u64) -> Option<($ty, usize)> {
-                let (value, length) = varint::from_word(word)?;
-                Some((narrowed(narrowed::<i64, $wire>(unzigzag(value))?)?, length))
+                let (value, length) = varint::$from_word(word)?;
+                Some((narrowed(value)?, length))
+            }
+
+            #[inline]
+            fn decode_items(values: &mut Vec<$ty>, count: usize, reader: &mut Reader<'_>) -> Result<()> {
+                decode_integers::<Self, $ty>(values, count, reader)
             }
         }
     };
@@ -166,6 +223,8 @@ integers!(i8 u8 i16 u16 i32 u32 i64 u64 i128 u128 isize usize);
 macro_rules! floats {
     ($($marker:ident $ty:ident $promoted:ident,)*) => {$(
         impl EncodeAs<$ty> for $marker {
+            const IS_WORD: bool = true;
+
             #[inline(always)]
             fn encode(value: &$ty, out: &mut Vec<u8>, _: Depth) -> Result<()> {
                 out.extend_from_slice(&value.to_le_bytes());
@@ -179,12 +238,14 @@ macro_rules! floats {
 
             #[inline]
             fn encode_items(values: &[$ty], out: &mut Vec<u8>, _: Depth) -> Result<()> {
-                out.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+                raw::append_each(out, values, |value| value.to_le_bytes());
                 Ok(())
             }
         }
 
         impl DecodeAs<'_, $ty> for $marker {
+            const IS_WORD: bool = true;
+
             #[inline(always)]
             fn decode(reader: &mut Reader<'_>, plan: impl Plan) -> Result<$ty> {
                 match plan.evolved().map(|plan| plan.step) {
@@ -203,7 +264,7 @@ macro_rules! floats {
             fn decode_items(values: &mut Vec<$ty>, count: usize, reader: &mut Reader<'_>) -> Result<()> {
                 let (items, _) = reader.take(count.saturating_mul(size_of::<$ty>()))?.as_chunks();
                 array::reserve(values, count);
-                values.extend(items.iter().map(|bytes| $ty::from_le_bytes(*bytes)));
+                raw::extend(values, items, |bytes| $ty::from_le_bytes(*bytes));
                 Ok(())
             }
         }

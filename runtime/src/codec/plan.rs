@@ -49,6 +49,18 @@ impl<D> Program<D> {
         step: &'p Step<D>,
         reader: &mut Reader<'_>,
     ) -> Result<&'p Step<D>> {
+        match step {
+            Step::Union(_) | Step::Fail(_) => self.select_branch(step, reader),
+            step => Ok(step),
+        }
+    }
+
+    #[inline(never)]
+    fn select_branch<'p>(
+        &'p self,
+        step: &'p Step<D>,
+        reader: &mut Reader<'_>,
+    ) -> Result<&'p Step<D>> {
         let step = match step {
             Step::Union(branches) => &self.plan[branches[reader.branch(branches.len())?]],
             step => step,
@@ -61,10 +73,20 @@ impl<D> Program<D> {
 }
 
 impl Program<&'static [u8]> {
+    /// The program that fills the Rust type whose schema is `reader`.
+    pub(crate) fn reading(writer: &Schema, reader: &'static Schema) -> Result<Self> {
+        Self::new(writer, reader, Direction::Read, |default| default)
+    }
+
+    #[inline(always)]
+    pub(super) fn at(&self, id: StepId) -> Evolved<'_> {
+        Evolved { program: self, step: &self.plan[id] }
+    }
+
     /// The plan of a whole datum, unless it needs none.
     #[inline(always)]
     pub(crate) fn root(&self) -> Option<Evolved<'_>> {
-        (!self.is_same).then(|| Evolved { program: self, step: &self.plan[plan::Plan::<()>::ROOT] })
+        (!self.is_same).then(|| self.at(plan::Plan::<()>::ROOT))
     }
 }
 
@@ -141,9 +163,11 @@ pub struct Evolved<'p> {
 }
 
 impl Evolved<'_> {
+    /// The plan of the next value, unless it turns out to need none.
     #[inline(always)]
-    pub(super) fn at(self, id: StepId) -> Self {
-        Self { step: &self.program.plan[id], ..self }
+    pub(super) fn select(self, reader: &mut Reader<'_>) -> Result<Option<Self>> {
+        let step = self.program.select(self.step, reader)?;
+        Ok((!matches!(step, Step::Same(_))).then_some(Self { step, ..self }))
     }
 }
 
@@ -158,7 +182,7 @@ impl Plan for Evolved<'_> {
     #[inline(always)]
     fn items(self) -> Self {
         match self.step {
-            Step::Array(items) | Step::Map(items) => self.at(*items),
+            Step::Array(items) | Step::Map(items) => self.program.at(*items),
             _ => wrong_step(),
         }
     }
@@ -166,16 +190,16 @@ impl Plan for Evolved<'_> {
     #[inline(always)]
     fn branch(self, _: usize, _: &mut Reader<'_>) -> Result<(usize, Self)> {
         match self.step {
-            Step::Branch(branch, step) => Ok((*branch, self.at(*step))),
+            Step::Branch(branch, step) => Ok((*branch, self.program.at(*step))),
             _ => wrong_step(),
         }
     }
 
     #[inline]
     fn read<'de, M: DecodeAs<'de, T> + ?Sized, T>(self, reader: &mut Reader<'de>) -> Result<T> {
-        match self.program.select(self.step, reader)? {
-            Step::Same(_) => M::decode(reader, Same),
-            step => M::decode(reader, Self { step, ..self }),
+        match self.select(reader)? {
+            Some(plan) => M::decode(reader, plan),
+            None => M::decode(reader, Same),
         }
     }
 
@@ -185,9 +209,9 @@ impl Plan for Evolved<'_> {
         value: &mut T,
         reader: &mut Reader<'de>,
     ) -> Result<()> {
-        match self.program.select(self.step, reader)? {
-            Step::Same(_) => M::decode_into(value, reader, Same),
-            step => M::decode_into(value, reader, Self { step, ..self }),
+        match self.select(reader)? {
+            Some(plan) => M::decode_into(value, reader, plan),
+            None => M::decode_into(value, reader, Same),
         }
     }
 }

@@ -9,13 +9,12 @@
 use std::hint::select_unpredictable;
 use std::mem::MaybeUninit;
 use std::ptr::copy_nonoverlapping;
-
-use super::varint::CONTINUE;
+use std::str::from_boxed_utf8_unchecked;
 
 /// The longest string whose length takes one byte.
 const LONGEST: usize = 63;
 
-static ZEROS: [u8; 16] = [0; 16];
+const ZEROS: &[u8; 16] = &[0; 16];
 
 /// A string of 4 to [`LONGEST`] bytes.
 #[derive(Clone, Copy)]
@@ -25,6 +24,12 @@ impl<'b> Short<'b> {
     #[inline(always)]
     fn new(bytes: &'b [u8]) -> Option<Self> {
         (4..=LONGEST).contains(&bytes.len()).then_some(Self(bytes))
+    }
+
+    #[inline(always)]
+    fn ascii(bytes: &'b [u8]) -> Option<Self> {
+        let short = Self::new(bytes)?;
+        short.is_ascii().then_some(short)
     }
 
     /// The offsets of four pieces of 4 bytes. Each lies within the string, and between them they
@@ -39,7 +44,7 @@ impl<'b> Short<'b> {
     /// that length and cover it; for a shorter one, each is the same 16 zeros.
     #[inline(always)]
     fn wide(self) -> (*const u8, [usize; 4]) {
-        let (second, last) = (self.0.len() >> 5 << 4, self.0.len().saturating_sub(16));
+        let (second, last) = (self.0.len() >> 5 << 4, self.0.len().max(16) - 16);
         (
             select_unpredictable(self.0.len() >= 16, self.0.as_ptr(), ZEROS.as_ptr()),
             [0, second, last - second, last],
@@ -51,23 +56,29 @@ impl<'b> Short<'b> {
         let ((start, [a, b, c, d]), (wide_start, [e, f, g, h])) =
             ((self.0.as_ptr(), self.narrow()), self.wide());
         // SAFETY: Each piece lies within the string or the zeros.
-        let (narrow, wide) = unsafe {
+        let (narrow, [e, f, g, h]) = unsafe {
             let narrow = |at| start.add(at).cast::<u32>().read_unaligned();
-            let wide = |at| wide_start.add(at).cast::<u128>().read_unaligned();
-            (narrow(a) | narrow(b) | narrow(c) | narrow(d), wide(e) | wide(f) | wide(g) | wide(h))
+            let wide = |at| wide_start.add(at).cast::<[u8; 16]>().read();
+            (narrow(a) | narrow(b) | narrow(c) | narrow(d), [wide(e), wide(f), wide(g), wide(h)])
         };
-        (u64::from(narrow) | wide as u64 | (wide >> 64) as u64) & CONTINUE == 0
+        // Counting compiles to one vector instruction, which stopping at the first does not.
+        let mut count = 0;
+        for at in 0..16 {
+            count += u8::from((e[at] | f[at] | g[at] | h[at]).is_ascii());
+        }
+        (narrow & 0x8080_8080 == 0) & (count == 16)
     }
 
     /// Copies the string to the start of `target`, and returns its length.
     #[inline(always)]
     fn copy_to(self, target: &mut [MaybeUninit<u8>]) -> usize {
-        let (source, target) = (self.0.as_ptr(), target[..self.0.len()].as_mut_ptr().cast::<u8>());
+        let (source, room) = (self.0.as_ptr(), target.len());
+        assert!(room >= self.0.len());
+        let target = target.as_mut_ptr().cast::<u8>();
         let (mut unused, (wide_source, wide)) = (MaybeUninit::<[u8; 16]>::uninit(), self.wide());
-        let wide_target =
-            select_unpredictable(self.0.len() >= 16, target, unused.as_mut_ptr().cast());
+        let wide_target = select_unpredictable(room >= 16, target, unused.as_mut_ptr().cast());
         // SAFETY: Each piece lies within the string, and so within `target`, which is as long and is
-        // borrowed exclusively; or else it goes from the zeros to `unused`.
+        // borrowed exclusively; or else it goes from the zeros to 16 bytes of `target` or `unused`.
         unsafe {
             for at in wide {
                 copy_nonoverlapping(wide_source.add(at), wide_target.add(at), 16);
@@ -88,16 +99,27 @@ impl<'b> Short<'b> {
     }
 }
 
+/// `bytes` as text, if they are short and ASCII.
+#[inline(always)]
+pub(super) fn short_ascii(bytes: &[u8]) -> Option<&str> {
+    // SAFETY: ASCII is UTF-8.
+    Short::ascii(bytes).map(|_| unsafe { str::from_utf8_unchecked(bytes) })
+}
+
 /// `bytes` as text, if they are UTF-8.
 #[inline(always)]
 pub(super) fn text(bytes: &[u8]) -> Option<&str> {
-    let is_utf8 = Short::new(bytes).is_some_and(Short::is_ascii) || is_utf8(bytes);
-    // SAFETY: They were just found to be ASCII, or UTF-8.
-    is_utf8.then(|| unsafe { str::from_utf8_unchecked(bytes) })
+    // SAFETY: They were just found to be UTF-8.
+    is_utf8(bytes).then(|| unsafe { str::from_utf8_unchecked(bytes) })
 }
 
 #[inline(never)]
 fn is_utf8(bytes: &[u8]) -> bool {
+    Short::ascii(bytes).is_some() || is_other_utf8(bytes)
+}
+
+#[inline(never)]
+fn is_other_utf8(bytes: &[u8]) -> bool {
     if bytes.len() < 4 {
         return bytes.is_ascii() || str::from_utf8(bytes).is_ok();
     }
@@ -107,25 +129,36 @@ fn is_utf8(bytes: &[u8]) -> bool {
     simdutf8::basic::from_utf8(if padded.is_some() { &block } else { bytes }).is_ok()
 }
 
-/// A copy of `text`.
-#[inline(always)]
-pub(super) fn to_string(text: &str) -> String {
-    let Some(short) = Short::new(text.as_bytes()) else { return text.to_owned() };
-    let mut bytes = Vec::with_capacity(text.len());
-    short.append_to(&mut bytes);
-    // SAFETY: They are the bytes of a `str`.
-    unsafe { String::from_utf8_unchecked(bytes) }
+/// A copy of `bytes`, if they are UTF-8. Unlike a `String`, a box is returned in registers.
+#[inline(never)]
+pub(super) fn boxed_text(bytes: &[u8]) -> Option<Box<str>> {
+    let Some(short) = Short::new(bytes) else { return any_boxed_text(bytes) };
+    // With the allocation first, the copy and the check share their loads.
+    let mut copy = Box::new_uninit_slice(bytes.len());
+    let is_ascii = short.is_ascii();
+    short.copy_to(&mut copy);
+    // SAFETY: `copy_to` has initialized all of it, with bytes that were just found to be UTF-8.
+    (is_ascii || is_other_utf8(bytes))
+        .then(|| unsafe { from_boxed_utf8_unchecked(copy.assume_init()) })
 }
 
-/// Makes `string` equal to `text`, in the allocation that it has if that is large enough.
-#[inline(always)]
-pub(super) fn overwrite(string: &mut String, text: &str) {
+#[inline(never)]
+fn any_boxed_text(bytes: &[u8]) -> Option<Box<str>> {
+    text(bytes).map(Box::from)
+}
+
+/// Makes `string` equal to `bytes` if they are UTF-8, in the allocation that it has if they fit.
+#[inline(never)]
+pub(super) fn overwrite(string: &mut String, bytes: &[u8]) -> Option<()> {
     string.clear();
-    match Short::new(text.as_bytes()).filter(|_| string.capacity() >= text.len()) {
-        // SAFETY: The empty vector comes to hold exactly the bytes of a `str`.
-        Some(short) => short.append_to(unsafe { string.as_mut_vec() }),
-        None => string.push_str(text),
+    match Short::ascii(bytes) {
+        // SAFETY: The empty vector comes to hold only ASCII.
+        Some(short) if string.capacity() >= bytes.len() => {
+            short.append_to(unsafe { string.as_mut_vec() })
+        }
+        _ => string.push_str(text(bytes)?),
     }
+    Some(())
 }
 
 /// Appends `bytes` with their length before them, if they are short and there is room.
@@ -153,5 +186,70 @@ pub(crate) fn append_prefix<const N: usize>(out: &mut Vec<u8>, bytes: [u8; N], u
     unsafe {
         out.as_mut_ptr().add(start).cast::<[u8; N]>().write(bytes);
         out.set_len(start + used.min(N));
+    }
+}
+
+/// Appends `tag` and the first `used` bytes of `word`, with two stores.
+#[inline(always)]
+pub(crate) fn append_tagged(out: &mut Vec<u8>, tag: u8, word: u64, used: usize) {
+    out.reserve(9);
+    let start = out.len();
+    // SAFETY: There is room for 9 bytes, and the new length takes in no more than those written.
+    unsafe {
+        let target = out.as_mut_ptr().add(start);
+        target.write(tag);
+        target.add(1).cast::<[u8; 8]>().write(word.to_le_bytes());
+        out.set_len(start + 1 + used.min(8));
+    }
+}
+
+/// Appends the words that `to_word` makes of `values`, until it gives none, and counts them.
+#[inline(always)]
+pub(super) fn append_words<T>(
+    out: &mut Vec<u8>,
+    values: &[T],
+    to_word: impl Fn(&T) -> Option<(u64, usize)>,
+) -> usize {
+    out.reserve(8 * values.len());
+    let (start, mut end, mut count) = (out.as_mut_ptr(), out.len(), 0);
+    for (word, used) in values.iter().map_while(to_word) {
+        // SAFETY: There is room for 8 bytes of each value, and none has taken more.
+        unsafe { start.add(end).cast::<[u8; 8]>().write(word.to_le_bytes()) };
+        (end, count) = (end + used.min(8), count + 1);
+    }
+    // SAFETY: The new length takes in no more than the bytes written.
+    unsafe { out.set_len(end) };
+    count
+}
+
+/// Appends the bytes of each of `values`.
+#[inline(always)]
+pub(super) fn append_each<T, const N: usize>(
+    out: &mut Vec<u8>,
+    values: &[T],
+    to_bytes: impl Fn(&T) -> [u8; N],
+) {
+    out.reserve(N * values.len());
+    let (end, (target, _)) =
+        (out.len() + N * values.len(), out.spare_capacity_mut().as_chunks_mut());
+    fill(target, values, |value| to_bytes(value).map(MaybeUninit::new));
+    // SAFETY: `fill` has initialized `N` bytes for each value.
+    unsafe { out.set_len(end) };
+}
+
+/// Appends what `convert` makes of each of `items` to a vector that has room for them.
+#[inline(always)]
+pub(super) fn extend<A, T>(values: &mut Vec<T>, items: &[A], convert: impl Fn(&A) -> T) {
+    fill(values.spare_capacity_mut(), items, |item| MaybeUninit::new(convert(item)));
+    // SAFETY: `fill` has initialized a value for each item.
+    unsafe { values.set_len(values.len() + items.len()) };
+}
+
+/// Sets the start of `target`. The two cannot overlap here, so on a little-endian machine a
+/// conversion between numbers and bytes compiles to `memcpy`.
+#[inline]
+fn fill<A, B>(target: &mut [B], source: &[A], convert: impl Fn(&A) -> B) {
+    for (target, source) in target[..source.len()].iter_mut().zip(source) {
+        *target = convert(source);
     }
 }

@@ -1,10 +1,12 @@
 //! A cursor over one datum that checks every length against the input and keeps the limits.
 
 use std::fmt::Display;
-use std::hint::select_unpredictable;
+use std::hint::{cold_path, select_unpredictable};
 
+use super::cursor::Cursor;
+use super::faults::{cut_short, error_at, not_boolean, not_utf8, too_many_empty, trailing_bytes};
 use super::skip::Extents;
-use super::varint::{CONTINUE, from_word, gather, unzigzag};
+use super::varint::{int_from_word, long_from_word};
 use super::{Depth, Wire, raw};
 use crate::{Error, ErrorKind, Limits, Result, Type};
 
@@ -20,25 +22,6 @@ impl<'de> Body<'de> {
     #[inline(always)]
     pub(crate) fn datum(bytes: &'de [u8]) -> Self {
         Self { bytes, is_unprefixed: false }
-    }
-}
-
-/// A place in the datum, or in a default.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Position<'de> {
-    input: &'de [u8],
-    offset: usize,
-}
-
-impl<'de> Position<'de> {
-    #[inline(always)]
-    pub(super) fn start_of(input: &'de [u8]) -> Self {
-        Self { input, offset: 0 }
-    }
-
-    #[inline(always)]
-    pub(super) fn at(self, offset: usize) -> Self {
-        Self { offset, ..self }
     }
 }
 
@@ -118,14 +101,14 @@ impl<'de> Reader<'de> {
         read(&mut reader)
     }
 
+    /// A reader of one of the reader's own defaults, at this one's depth.
     #[inline(always)]
-    pub(super) fn position(&self) -> Position<'de> {
-        Position { input: self.input, offset: self.offset() }
-    }
-
-    #[inline(always)]
-    pub(super) fn go_to(&mut self, Position { input, offset }: Position<'de>) {
-        (self.input, self.rest) = (input, &input[offset..]);
+    pub(super) fn over(&self, default: &'de [u8]) -> Self {
+        Self {
+            depth: self.depth,
+            empty_items_left: self.empty_items_left,
+            ..Self::new(default, &Limits::new())
+        }
     }
 
     #[inline(always)]
@@ -136,6 +119,25 @@ impl<'de> Reader<'de> {
     #[inline(always)]
     pub(crate) fn offset(&self) -> usize {
         self.input.len() - self.rest.len()
+    }
+
+    /// Runs `read`, and goes back to where it started if it gives nothing.
+    #[inline(always)]
+    pub(super) fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let (start, value) = (self.rest, read(self));
+        if value.is_none() {
+            self.rest = start;
+        }
+        value
+    }
+
+    /// Runs `call`, which is out of line and moves forward. Setting the position again afterwards
+    /// lets the compiler keep it in registers on the paths that do without the call.
+    #[inline(always)]
+    pub(super) fn detour<T>(&mut self, call: impl FnOnce(&mut Self) -> T) -> T {
+        let (start, result) = (self.rest, call(self));
+        self.rest = &start[start.len() - self.rest.len()..];
+        result
     }
 
     /// Moves to an offset that [`offset`](Self::offset) gave.
@@ -167,6 +169,12 @@ impl<'de> Reader<'de> {
         self.placed(start, check(read))
     }
 
+    /// Moves past `count` bytes, if there are so many.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self, count: usize) -> bool {
+        self.rest.split_off(..count).is_some()
+    }
+
     #[inline(always)]
     pub(crate) fn take(&mut self, count: usize) -> Result<&'de [u8]> {
         let Some((taken, rest)) = self.rest.split_at_checked(count) else {
@@ -191,39 +199,60 @@ impl<'de> Reader<'de> {
         if byte > 1 { Err(not_boolean(self.offset() - 1, byte)) } else { Ok(byte == 1) }
     }
 
+    /// The first eight bytes of `rest`, an end of the input. Where it is shorter, others fill in.
     #[inline(always)]
-    pub(super) fn varint(&mut self) -> Result<u64> {
-        if let Some(word) = self.rest.first_chunk()
-            && let Some((value, length)) = from_word(u64::from_le_bytes(*word))
-        {
-            self.rest = &self.rest[length..];
-            return Ok(value);
+    fn word_at(&self, rest: &[u8]) -> Option<u64> {
+        if let Some(word) = rest.first_chunk() {
+            return Some(u64::from_le_bytes(*word));
         }
-        let (value, length) = unusual_varint(self.input, self.rest.len());
-        if length == 0 {
-            return Err(bad_varint(self.offset(), self.rest.len()));
-        }
-        self.rest = &self.rest[length..];
-        Ok(value)
+        cold_path();
+        let last = u64::from_le_bytes(*self.input.last_chunk()?);
+        Some(last.wrapping_shr(64 - 8 * rest.len() as u32))
+    }
+
+    /// Takes the scalar that `parse` finds at the start of a word. `None` leaves it to a general path.
+    #[inline(always)]
+    pub(super) fn word<T>(&mut self, parse: impl FnOnce(u64) -> Option<(T, usize)>) -> Option<T> {
+        let (value, length) = parse(self.word_at(self.rest)?)?;
+        self.advance(length).then_some(value)
     }
 
     #[inline(always)]
     pub(crate) fn long(&mut self) -> Result<i64> {
-        self.varint().map(unzigzag)
+        match self.word(long_from_word) {
+            Some(value) => Ok(value),
+            None => self.out_of_line(Cursor::long),
+        }
     }
 
     #[inline(always)]
     pub(crate) fn int(&mut self) -> Result<i32> {
-        let (left, value) = (self.rest.len(), self.varint()?);
-        if value > u32::MAX.into() {
-            return Err(not_int(self.input.len() - left, unzigzag(value)));
+        match self.word(int_from_word) {
+            Some(value) => Ok(value),
+            None => self.out_of_line(Cursor::int),
         }
-        Ok(unzigzag(value) as i32)
+    }
+
+    /// Fills `values` with the varints that `parse` finds, until it finds none, and counts them.
+    #[inline(never)]
+    pub(super) fn words<T>(
+        &mut self,
+        values: &mut [T],
+        parse: impl Fn(u64) -> Option<(T, usize)>,
+    ) -> usize {
+        let (mut rest, mut count) = (self.rest, 0);
+        while let (Some(value), Some(word)) = (values.get_mut(count), rest.first_chunk())
+            && let Some((parsed, length)) = parse(u64::from_le_bytes(*word))
+        {
+            (*value, rest, count) = (parsed, &rest[length..], count + 1);
+        }
+        self.rest = rest;
+        count
     }
 
     /// Takes a number from 0 to 63, which is one even byte, if one below `bound` is next.
     #[inline(always)]
-    fn small(&mut self, bound: usize) -> Option<usize> {
+    pub(super) fn small(&mut self, bound: usize) -> Option<usize> {
         let (byte, rest) = self.rest.split_first()?;
         // The sign bit rotates to the top, so one comparison also rules out negative numbers.
         let value = usize::from(byte.rotate_right(1));
@@ -236,9 +265,10 @@ impl<'de> Reader<'de> {
     /// Runs an out-of-line `read` on a copy, so that the cursor itself can stay in registers.
     #[inline(always)]
     fn out_of_line<T>(&mut self, read: impl FnOnce(&mut Cursor<'de>) -> Result<T>) -> Result<T> {
-        let mut cursor = Cursor { input: self.input, left: self.rest.len() };
+        cold_path();
+        let mut cursor = Cursor { rest: self.rest, total: self.input.len() };
         let value = read(&mut cursor)?;
-        self.seek(cursor.offset());
+        self.rest = &self.rest[self.rest.len() - cursor.rest.len()..];
         Ok(value)
     }
 
@@ -261,39 +291,36 @@ impl<'de> Reader<'de> {
         self.index(count, &"enum symbol")
     }
 
+    /// Takes bytes whose length is one byte, if they are next.
     #[inline(always)]
-    pub(crate) fn bytes(&mut self) -> Result<&'de [u8]> {
-        let length = match self.small(64) {
-            Some(length) => length,
-            None => {
-                let is_unprefixed = self.is_unprefixed;
-                self.out_of_line(|cursor| cursor.content_length(is_unprefixed))?
-            }
-        };
-        self.take(length)
+    pub(super) fn short_bytes(&mut self) -> Option<&'de [u8]> {
+        let (&length, rest) = self.rest.split_first().filter(|&(length, _)| length & 0x81 == 0)?;
+        let bytes;
+        (bytes, self.rest) = rest.split_at_checked(usize::from(length) / 2)?;
+        Some(bytes)
     }
 
     #[inline(always)]
-    fn text_inlined(&mut self) -> Result<&'de str> {
+    pub(crate) fn bytes(&mut self) -> Result<&'de [u8]> {
+        if let Some(bytes) = self.short_bytes() {
+            return Ok(bytes);
+        }
+        if self.is_unprefixed {
+            return Ok(self.input);
+        }
+        self.out_of_line(Cursor::bytes)
+    }
+
+    /// Reads a string with `convert`, which refuses bytes that are not UTF-8.
+    #[inline(always)]
+    pub(super) fn utf8<T>(&mut self, convert: impl FnOnce(&'de [u8]) -> Option<T>) -> Result<T> {
         let bytes = self.bytes()?;
-        raw::text(bytes).ok_or_else(|| not_utf8(self.offset() - bytes.len(), bytes))
+        convert(bytes).ok_or_else(|| not_utf8(self.offset() - bytes.len(), bytes))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn text(&mut self) -> Result<&'de str> {
-        self.text_inlined()
-    }
-
-    #[inline(never)]
-    pub(super) fn string(&mut self) -> Result<String> {
-        let text = self.text_inlined()?;
-        Ok(raw::to_string(text))
-    }
-
-    #[inline(never)]
-    pub(super) fn text_into(&mut self, string: &mut String) -> Result<()> {
-        raw::overwrite(string, self.text_inlined()?);
-        Ok(())
+        self.utf8(raw::text)
     }
 
     /// Reads a union of null, at `null_at`, and a scalar that `parse` finds at the start of a word.
@@ -304,12 +331,15 @@ impl<'de> Reader<'de> {
         null_at: usize,
         parse: impl FnOnce(u64) -> Option<(T, usize)>,
     ) -> Option<Option<T>> {
-        let [index, word @ ..] = *self.rest.first_chunk::<9>()?;
-        let is_some = usize::from(index) != 2 * null_at;
-        let (value, length) =
-            parse(u64::from_le_bytes(word) & select_unpredictable(is_some, u64::MAX, 0))
-                .filter(|_| index & !2 == 0)?;
-        self.rest = &self.rest[1 + select_unpredictable(is_some, length.min(8), 0)..];
+        let (&index, rest) = self.rest.split_first()?;
+        let (word, is_some) = (self.word_at(rest)?, usize::from(index) != 2 * null_at);
+        // What follows a null nearly always passes for a number, but not for a boolean.
+        let is_kept = is_some || size_of::<T>() > 1;
+        let (value, length) = parse(word & select_unpredictable(is_kept, u64::MAX, 0))?;
+        if index & !2 != 0 {
+            return None;
+        }
+        self.rest = rest.get(select_unpredictable(is_some, length, 0)..)?;
         Some(select_unpredictable(is_some, Some(value), None))
     }
 
@@ -363,154 +393,4 @@ impl<'de> Reader<'de> {
     pub(crate) fn check_stack(&self) -> Result<()> {
         self.depth.check_stack().map_err(|error| error.at(self.offset()))
     }
-}
-
-/// The position of a [`Reader`], for the numbers that do not fit one byte.
-struct Cursor<'de> {
-    input: &'de [u8],
-    left: usize,
-}
-
-impl Cursor<'_> {
-    #[inline(always)]
-    fn offset(&self) -> usize {
-        self.input.len() - self.left
-    }
-
-    #[inline(always)]
-    fn long(&mut self) -> Result<i64> {
-        let (value, length) = unusual_varint(self.input, self.left);
-        if length == 0 {
-            return Err(bad_varint(self.offset(), self.left));
-        }
-        self.left -= length;
-        Ok(unzigzag(value))
-    }
-
-    #[inline(never)]
-    fn index(&mut self, count: usize, of: &&str) -> Result<usize> {
-        let (start, index) = (self.offset(), self.long()?);
-        let valid = usize::try_from(index).ok().filter(|&index| index < count);
-        valid.ok_or_else(|| {
-            malformed(start, format_args!("there is no {of} {index}, as the writer has {count}"))
-        })
-    }
-
-    #[inline(never)]
-    fn content_length(&mut self, is_unprefixed: bool) -> Result<usize> {
-        if is_unprefixed {
-            self.left = self.input.len();
-            return Ok(self.left);
-        }
-        self.length()
-    }
-
-    #[inline]
-    fn length(&mut self) -> Result<usize> {
-        let (start, length) = (self.offset(), self.long()?);
-        usize::try_from(length)
-            .map_err(|_| malformed(start, format_args!("{length} is not a possible length")))
-    }
-
-    #[inline(never)]
-    fn block(&mut self, empty_items: usize) -> Result<usize> {
-        let (start, count) = (self.offset(), self.long()?);
-        if count < 0 {
-            // A size in bytes follows. It only helps skipping, and walking the items is safer.
-            self.length()?;
-        }
-        let (count, left) = (count.unsigned_abs(), self.left);
-        usize::try_from(count).ok().filter(|&count| count <= left.saturating_add(empty_items)).ok_or_else(|| {
-            malformed(start, format_args!("a block announces {count} items, but only {left} bytes remain; {EMPTY_ITEMS}"))
-        })
-    }
-}
-
-/// A varint in the last `left` bytes of `input`, and its length; 0 if there is none. Handles what
-/// one load cannot: the last seven bytes of the input, and varints of nine or ten bytes.
-#[inline(never)]
-fn unusual_varint(input: &[u8], left: usize) -> (u64, usize) {
-    let rest = &input[input.len() - left..];
-    let word = match (rest.first_chunk(), input.last_chunk()) {
-        _ if left == 0 => return (0, 0),
-        (Some(word), _) => u64::from_le_bytes(*word),
-        (None, Some(word)) => u64::from_le_bytes(*word) >> (64 - 8 * left),
-        (None, None) => rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
-    };
-    match (from_word(word), rest.get(8..)) {
-        (Some((value, length)), _) if length <= left => (value, length),
-        (None, Some(&[ninth @ ..0x80, ..])) => {
-            (gather(word & !CONTINUE) | u64::from(ninth) << 56, 9)
-        }
-        (None, Some(&[ninth, tenth @ ..=1, ..])) => {
-            (gather(word & !CONTINUE) | u64::from(ninth & 0x7f) << 56 | u64::from(tenth) << 63, 10)
-        }
-        _ => (0, 0),
-    }
-}
-
-const EMPTY_ITEMS: &str = "items that take no bytes are limited (to 2^20 by default), \
-                           and `Limits::max_empty_items` raises that limit";
-
-#[cold]
-#[inline(never)]
-fn error_at(offset: usize, kind: ErrorKind, message: impl Display) -> Error {
-    Error::new(kind, message).at(offset)
-}
-
-#[cold]
-fn malformed(offset: usize, message: impl Display) -> Error {
-    error_at(offset, ErrorKind::Malformed, message)
-}
-
-#[cold]
-#[inline(never)]
-fn cut_short(offset: usize, needed: usize, left: usize) -> Error {
-    malformed(
-        offset,
-        format_args!("the data is truncated: a value needs {needed} bytes, but {left} remain"),
-    )
-}
-
-#[cold]
-#[inline(never)]
-fn bad_varint(offset: usize, left: usize) -> Error {
-    let cause = if left < 10 {
-        "the data is truncated: it ends where a number is due"
-    } else {
-        "a number overflows 64 bits"
-    };
-    malformed(offset, cause)
-}
-
-#[cold]
-#[inline(never)]
-fn not_int(offset: usize, value: i64) -> Error {
-    malformed(offset, format_args!("{value} is too large for an int"))
-}
-
-#[cold]
-#[inline(never)]
-fn not_boolean(offset: usize, byte: u8) -> Error {
-    malformed(offset, format_args!("a boolean must be 0 or 1, not {byte}"))
-}
-
-#[cold]
-#[inline(never)]
-fn not_utf8(offset: usize, bytes: &[u8]) -> Error {
-    let valid = str::from_utf8(bytes).map_or_else(|error| error.valid_up_to(), str::len);
-    malformed(offset + valid, "a string is not valid UTF-8")
-}
-
-#[cold]
-#[inline(never)]
-fn too_many_empty(offset: usize) -> Error {
-    error_at(offset, ErrorKind::Limit, EMPTY_ITEMS)
-}
-
-#[cold]
-#[inline(never)]
-fn trailing_bytes(offset: usize, left: usize) -> Error {
-    let hint = "which usually means a wrong schema; `Limits::allow_trailing_bytes` accepts padding";
-    malformed(offset, format_args!("{left} bytes are left after the datum, {hint}"))
 }

@@ -1,12 +1,11 @@
-//! Records: generated code makes one call here for each field.
+//! Short records: generated code makes one call here for each field.
+//!
+//! The calls are inlined, except in debug builds, where that would only cost time and stack.
 
+use std::hint::cold_path;
 use std::marker::PhantomData;
 
-use avro_model::plan::{Origin, Pass, RecordStep, Step};
-
-use super::plan::{Evolved, Program, TypedStep, wrong_step};
-use super::reader::Position;
-use super::skip::Skipper;
+use super::resolution::{Conversion, Marks, Resolution};
 use super::{DecodeAs, Depth, EncodeAs, Plan, Reader, Same};
 use crate::{Limits, Result};
 
@@ -22,7 +21,7 @@ impl RecordWriter {
     }
 
     /// Appends one field.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write<M: EncodeAs<T>, T>(
         self,
         name: &'static str,
@@ -33,91 +32,40 @@ impl RecordWriter {
     }
 }
 
-/// Where a record's fields are, when they are not simply next in the data.
-#[derive(Debug)]
-pub struct Marks<'de, P: ?Sized = [usize]> {
-    /// Where the writer's next field starts, while the reader is at a default or an earlier field.
-    resume: Option<Position<'de>>,
-    /// Where each field that the writer puts early starts.
-    places: P,
-}
-
-/// The marks for a record of `N` fields.
-#[inline(always)]
-pub fn marks<'de, const N: usize>() -> Marks<'de, [usize; N]> {
-    Marks { resume: None, places: [0; N] }
-}
-
-/// Reads the `N` fields of one record, in order. The last read ends the record, so that generated
-/// code can build its struct in the place where it is returned.
+/// Reads the fields of one record, in order.
 ///
-/// Resolution only moves the reader to where a field's value is. Unless that value needs converting,
-/// it is then read by the same inlined code as without resolution.
+/// A field that the writer has not changed is read by the same code as without resolution.
 #[derive(Debug)]
-pub struct RecordReader<'r, 'de, P, const N: usize> {
+pub struct RecordReader<'r, 'de, P> {
     reader: &'r mut Reader<'de>,
-    marks: &'r mut Marks<'de, [usize; N]>,
     resolution: Option<Resolution<'r>>,
-    plain: u64,
     plan: PhantomData<P>,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Resolution<'p> {
-    program: &'p Program<&'static [u8]>,
-    record: &'p RecordStep<&'static [u8]>,
-}
-
-impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
+impl<'r, 'de, P: Plan> RecordReader<'r, 'de, P> {
     /// Enters a record.
-    #[inline(always)]
-    pub fn new(
-        reader: &'r mut Reader<'de>,
-        plan: &'r P,
-        marks: &'r mut Marks<'de, [usize; N]>,
-    ) -> Result<Self> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn new(reader: &'r mut Reader<'de>, plan: &'r P, marks: &'r mut Marks) -> Result<Self> {
         reader.enter_record()?;
-        let resolution = plan.evolved().map(|Evolved { program, step }| match step {
-            Step::Record(record) => Resolution { program, record },
-            _ => wrong_step(),
-        });
-        let plain = resolution.map_or(0, |resolution| resolution.record.plain);
-        let mut this = Self { reader, marks, resolution, plain, plan: PhantomData };
-        if N == 0 {
-            this.end()?;
-        }
-        Ok(this)
+        Ok(Self { reader, resolution: Resolution::new(plan.evolved(), marks), plan: PhantomData })
     }
 
     /// Reads the field at `position`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read<M: DecodeAs<'de, T>, T>(
         &mut self,
         position: usize,
         name: &'static str,
     ) -> Result<T> {
-        let value = if const { is_shared::<T>(N) } {
-            match self.resolution {
-                Some(resolution) if P::IS_EVOLVED => {
-                    resolution.read::<M, T>(position, name, self.marks, self.reader)
-                }
-                _ => read_shared::<M, T>(self.reader, name),
-            }
-        } else {
-            let value = match self.steer(position)? {
-                Some(plan) if P::IS_EVOLVED => convert::<M, T>(plan, self.reader),
-                _ => M::decode(self.reader, Same),
-            };
-            value.map_err(|error| error.in_field(name))
-        }?;
-        if position + 1 == N {
-            self.end()?;
-        }
-        Ok(value)
+        let value = match self.steer(position)? {
+            Some(conversion) if P::IS_EVOLVED => conversion.read::<M, T>(self.reader),
+            _ => M::decode(self.reader, Same),
+        };
+        value.map_err(|error| error.in_field(name))
     }
 
     /// Reads the field at `position` over `value`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read_into<M: DecodeAs<'de, T>, T>(
         &mut self,
         position: usize,
@@ -125,162 +73,65 @@ impl<'r, 'de, P: Plan, const N: usize> RecordReader<'r, 'de, P, N> {
         value: &mut T,
     ) -> Result<()> {
         let read = match self.steer(position)? {
-            Some(plan) if P::IS_EVOLVED => convert_into::<M, T>(value, plan, self.reader),
-            _ if const { is_shared::<T>(N) } => read_shared_into::<M, T>(value, self.reader),
+            Some(conversion) if P::IS_EVOLVED => conversion.read_into::<M, T>(value, self.reader),
             _ => M::decode_into(value, self.reader, Same),
         };
-        read.map_err(|error| error.in_field(name))?;
-        if position + 1 == N { self.end() } else { Ok(()) }
+        read.map_err(|error| error.in_field(name))
     }
 
-    /// Moves the reader to the value of a field, and returns its plan if it needs converting.
-    #[inline(always)]
-    fn steer(&mut self, position: usize) -> Result<Option<Evolved<'r>>> {
-        let Some(resolution) = self.resolution else { return Ok(None) };
-        if is_plain(self.plain, position) {
-            return Ok(None);
-        }
-        let step = resolution.steer(position, self.marks, self.reader)?;
-        Ok(step.map(|step| Evolved { program: resolution.program, step }))
-    }
-
-    #[inline(always)]
-    fn end(&mut self) -> Result<()> {
-        if let Some(Resolution { program, record }) = self.resolution {
-            self.marks.come_back(self.reader);
-            if !record.trailing.is_empty() {
-                pass_fields(&program.skipper, &record.trailing, &mut [], self.reader)?;
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn steer(&mut self, position: usize) -> Result<Option<Conversion<'r>>> {
+        match &mut self.resolution {
+            Some(resolution) if P::IS_EVOLVED && position == resolution.next_change => {
+                cold_path();
+                resolution.steer(position, self.reader)
             }
+            _ => Ok(None),
+        }
+    }
+
+    /// Leaves the record.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn end(&mut self) -> Result<()> {
+        if P::IS_EVOLVED
+            && let Some(resolution) = &mut self.resolution
+        {
+            resolution.end(self.reader)?;
         }
         self.reader.leave_record()
     }
 }
 
-/// Whether a field of a record of so many `fields` is read by a function that all fields of its type
-/// share. The optimizer's time grows faster than a function does, so long records inline only scalars.
-const fn is_shared<T>(fields: usize) -> bool {
-    fields > 16 && size_of::<T>() > 16
+/// Whether a call would be a large part of the time for a record `T`, so that it is worth another
+/// copy of its code where it is a whole datum or an array's item.
+pub const fn is_small<T>() -> bool {
+    size_of::<T>() <= 96
 }
 
-#[inline(never)]
-fn read_shared<'de, M: DecodeAs<'de, T>, T>(reader: &mut Reader<'de>, name: &str) -> Result<T> {
-    M::decode(reader, Same).map_err(|error| error.in_field(name))
-}
-
-#[inline(never)]
-fn read_shared_into<'de, M: DecodeAs<'de, T>, T>(
-    value: &mut T,
-    reader: &mut Reader<'de>,
-) -> Result<()> {
-    M::decode_into(value, reader, Same)
-}
-
-#[inline(never)]
-fn convert<'de, M: DecodeAs<'de, T>, T>(plan: Evolved<'_>, reader: &mut Reader<'de>) -> Result<T> {
-    plan.read::<M, T>(reader)
-}
-
-#[inline(never)]
-fn convert_into<'de, M: DecodeAs<'de, T>, T>(
-    value: &mut T,
-    plan: Evolved<'_>,
-    reader: &mut Reader<'de>,
-) -> Result<()> {
-    plan.read_into::<M, T>(value, reader)
-}
-
-impl<'de, P: ?Sized> Marks<'de, P> {
-    #[inline(always)]
-    fn come_back(&mut self, reader: &mut Reader<'de>) {
-        if let Some(position) = self.resume.take() {
-            reader.go_to(position);
-        }
-    }
-}
-
+/// Reads a whole datum or an array's item.
 #[inline(always)]
-fn is_plain(plain: u64, position: usize) -> bool {
-    position < 64 && plain >> position & 1 == 1
-}
-
-impl<'p> Resolution<'p> {
-    /// Steers to a field and reads it, out of line.
-    #[inline(never)]
-    fn read<'de, M: DecodeAs<'de, T>, T>(
-        self,
-        position: usize,
-        name: &str,
-        marks: &mut Marks<'de>,
-        reader: &mut Reader<'de>,
-    ) -> Result<T> {
-        if !is_plain(self.record.plain, position)
-            && let Some(step) = self.steer(position, marks, reader)?
-        {
-            return convert::<M, T>(Evolved { program: self.program, step }, reader)
-                .map_err(|error| error.in_field(name));
-        }
-        read_shared::<M, T>(reader, name)
-    }
-
-    #[inline(never)]
-    fn steer<'de>(
-        self,
-        position: usize,
-        marks: &mut Marks<'de>,
-        reader: &mut Reader<'de>,
-    ) -> Result<Option<&'p TypedStep>> {
-        let field = &self.record.fields[position];
-        let step = match field.origin {
-            Origin::Next(step) => {
-                marks.come_back(reader);
-                if !field.before.is_empty() {
-                    pass_inlined(&self.program.skipper, &field.before, &mut marks.places, reader)?;
-                }
-                step
-            }
-            Origin::Marked(step) => {
-                let resume = marks.resume.get_or_insert_with(|| reader.position());
-                reader.go_to(resume.at(marks.places[position]));
-                step
-            }
-            Origin::Default(bytes) => {
-                marks.resume.get_or_insert_with(|| reader.position());
-                reader.go_to(Position::start_of(bytes));
-                return Ok(None);
-            }
-        };
-        Ok((!field.is_same).then(|| &self.program.plan()[step]))
+pub(crate) fn decode_hot<'de, M: DecodeAs<'de, T> + ?Sized, T>(
+    reader: &mut Reader<'de>,
+) -> Result<T> {
+    if const { is_small::<T>() } {
+        M::decode_inlined(reader, Same)
+    } else {
+        M::decode(reader, Same)
     }
 }
 
-/// Passes over fields of the writer, and marks those that will be read later.
-#[inline(never)]
-pub(crate) fn pass_fields(
-    skipper: &Skipper,
-    fields: &[Pass],
-    marks: &mut [usize],
-    reader: &mut Reader<'_>,
-) -> Result<()> {
-    pass_inlined(skipper, fields, marks, reader)
-}
-
+/// Writes a whole datum or an array's item.
 #[inline(always)]
-fn pass_inlined(
-    skipper: &Skipper,
-    fields: &[Pass],
-    marks: &mut [usize],
-    reader: &mut Reader<'_>,
+pub(crate) fn encode_hot<M: EncodeAs<T> + ?Sized, T: ?Sized>(
+    value: &T,
+    out: &mut Vec<u8>,
+    depth: Depth,
 ) -> Result<()> {
-    for field in fields {
-        let (start, empty_items_left) = (reader.offset(), reader.empty_items_left);
-        skipper.skip(field.ty, reader).map_err(|error| error.in_field(&field.name))?;
-        if let Some(mark) = field.mark {
-            marks[mark] = start;
-            // Its empty items count when they are read.
-            reader.empty_items_left = empty_items_left;
-        }
+    if const { M::IS_SMALL } {
+        M::encode_inlined(value, out, depth)
+    } else {
+        M::encode(value, out, depth)
     }
-    Ok(())
 }
 
 /// A default of a schema file, from its binary form.

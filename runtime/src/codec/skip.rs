@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use avro_model::plan::Pass;
 use avro_model::{Graph, Kind, NodeId};
 
 use super::Reader;
@@ -60,6 +61,34 @@ impl Skipper {
         Self { schema: schema.clone(), skips: skips.collect() }
     }
 
+    /// Passes over fields of the writer, and marks those that will be read later.
+    #[inline(always)]
+    pub(crate) fn pass(
+        &self,
+        fields: &[Pass],
+        marks: &mut [usize],
+        reader: &mut Reader<'_>,
+    ) -> Result<()> {
+        for field in fields {
+            let skipped = match field.mark {
+                Some(mark) => {
+                    marks[mark] = reader.offset();
+                    self.skip_for_now(field.ty, reader)
+                }
+                None => self.skip(field.ty, reader),
+            };
+            skipped.map_err(|error| error.in_field(&field.name))?;
+        }
+        Ok(())
+    }
+
+    /// Passes over a value whose empty items will count when it is read.
+    #[inline(always)]
+    fn skip_for_now(&self, ty: NodeId, reader: &mut Reader<'_>) -> Result<()> {
+        let empty_items_left = reader.empty_items_left;
+        self.skip(ty, reader).inspect(|()| reader.empty_items_left = empty_items_left)
+    }
+
     /// Passes over one value of type `ty`.
     #[inline(always)]
     pub(crate) fn skip(&self, ty: NodeId, reader: &mut Reader<'_>) -> Result<()> {
@@ -69,7 +98,7 @@ impl Skipper {
         }
         match &self.skips[ty.index()] {
             Skip::Fixed(width) => reader.take(*width).map(drop),
-            Skip::Varint => reader.varint().map(drop),
+            Skip::Varint => reader.long().map(drop),
             Skip::Counted => reader.bytes().map(drop),
             Skip::Array(items) => self.array(*items, reader),
             Skip::Map(values) => self.map(*values, reader),

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use super::named::described_by_parameter;
 use super::plan::wrong_step;
-use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Null, Plan, Reader, Wire, write};
+use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Null, Plan, Reader, Same, Wire, write};
 use crate::{AvroType, Lend, Result, Type};
 
 /// A union of `M`, or of its branches if it is a union, with null at position `AT`.
@@ -38,13 +38,15 @@ impl<const AT: usize, M: EncodeAs<T>, T> EncodeAs<Option<T>> for Nullable<AT, M>
                 "a union cannot have null twice, so `Option` cannot hold a type that may be null"
             )
         };
-        if let Some((word, length)) = M::to_word(value.as_ref()) {
+        if M::IS_WORD
+            && let Some((word, length)) = M::to_word(value.as_ref())
+        {
             let index = 2 * u8::from(value.is_some() == (AT == 0));
-            let [a, b, c, d, e, f, g, h] = word.to_le_bytes();
-            write::append_prefix(
+            write::append_tagged(
                 out,
-                [index, a, b, c, d, e, f, g, h],
-                1 + select_unpredictable(value.is_some(), length, 0),
+                index,
+                word,
+                select_unpredictable(value.is_some(), length, 0),
             );
             return Ok(());
         }
@@ -65,11 +67,15 @@ impl<const AT: usize, M> Nullable<AT, M> {
     where
         M: DecodeAs<'de, T>,
     {
-        if P::IS_EVOLVED { None } else { reader.optional_word(AT, M::from_word) }
+        if const { M::IS_WORD && !P::IS_EVOLVED } {
+            reader.optional_word(AT, M::from_word)
+        } else {
+            None
+        }
     }
 
     /// The position among the branches of `M` of the next value, and its plan; none for null.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn choose<P: Plan>(
         others: usize,
         reader: &mut Reader<'_>,
@@ -77,7 +83,11 @@ impl<const AT: usize, M> Nullable<AT, M> {
     ) -> Result<Option<(usize, P)>> {
         let (branch, plan) = plan.branch(others + 1, reader)?;
         if branch == AT {
-            return plan.read::<Null, ()>(reader).map(|()| None);
+            return if P::IS_EVOLVED {
+                plan.read::<Null, ()>(reader).map(|()| None)
+            } else {
+                Ok(None)
+            };
         }
         Ok(Some((branch - usize::from(branch > AT), plan)))
     }
@@ -93,6 +103,22 @@ impl<'de, const AT: usize, M: DecodeAs<'de, T>, T> DecodeAs<'de, Option<T>> for 
             Some((branch, plan)) => M::decode_branch(branch, reader, plan).map(Some),
             None => Ok(None),
         }
+    }
+
+    #[inline(always)]
+    fn decode_usual(reader: &mut Reader<'de>) -> Option<Option<T>> {
+        if M::IS_WORD {
+            return Self::scalar(reader, Same);
+        }
+        match reader.small(M::BRANCHES + 1)? {
+            branch if branch == AT => Some(None),
+            _ => M::decode_usual(reader).map(Some),
+        }
+    }
+
+    #[inline(always)]
+    fn from_default(encoded: &[u8]) -> Option<Option<T>> {
+        matches!(encoded, &[index] if usize::from(index) == 2 * AT).then_some(None)
     }
 
     #[inline(always)]

@@ -1,11 +1,28 @@
 //! Zigzag and base-128 arithmetic on whole words, without a branch for each byte.
 
+use std::num::NonZero;
+
 /// The continuation bit of each byte of a word.
 pub(super) const CONTINUE: u64 = 0x8080_8080_8080_8080;
 
-#[inline(always)]
-pub(super) fn zigzag(value: i64) -> u64 {
-    (value << 1 ^ value >> 63).cast_unsigned()
+/// An int or a long.
+pub(super) trait Zigzag {
+    /// The unsigned number that stands for it on the wire.
+    fn zigzag(self) -> u64;
+}
+
+impl Zigzag for i32 {
+    #[inline(always)]
+    fn zigzag(self) -> u64 {
+        (self << 1 ^ self >> 31).cast_unsigned().into()
+    }
+}
+
+impl Zigzag for i64 {
+    #[inline(always)]
+    fn zigzag(self) -> u64 {
+        (self << 1 ^ self >> 63).cast_unsigned()
+    }
 }
 
 #[inline(always)]
@@ -30,15 +47,52 @@ pub(super) fn gather(word: u64) -> u64 {
     word & 0x0fff_ffff | word >> 32 << 28
 }
 
-/// The varint at the start of `word` and its length, if it ends within those eight bytes.
+/// The length of the varint at the start of `word`, if it ends within those eight bytes.
 #[inline(always)]
-pub(super) fn from_word(word: u64) -> Option<(u64, usize)> {
-    let ends = !word & CONTINUE;
-    if ends == 0 {
+pub(super) fn length(word: u64) -> Option<usize> {
+    Some(NonZero::new(!word & CONTINUE)?.trailing_zeros() as usize / 8 + 1)
+}
+
+/// The bytes of the varint at the start of `word`, without their continuation bits.
+#[inline(always)]
+fn payload(word: u64) -> u64 {
+    word & (!word & CONTINUE).wrapping_sub(1) & !CONTINUE
+}
+
+/// The long at the start of `word` and its length, if it ends within those eight bytes.
+#[inline(always)]
+pub(super) fn long_from_word(word: u64) -> Option<(i64, usize)> {
+    length(word).map(|length| (unzigzag(gather(payload(word))), length))
+}
+
+/// The same for an int, in fewer steps.
+#[inline(always)]
+pub(super) fn int_from_word(word: u64) -> Option<(i32, usize)> {
+    let length = length(word)?;
+    let (low, high @ ..16) = (payload(word) as u32, (payload(word) >> 32) as u32) else {
         return None;
+    };
+    let low = low - (low >> 1 & 0x3f80_3f80);
+    let value = low - (low >> 16) * 0xc000 + (high << 28);
+    Some(((value >> 1).cast_signed() ^ -(value & 1).cast_signed(), length))
+}
+
+/// The long at the start of `bytes` and its length, unless it is cut short or overflows.
+#[inline(always)]
+pub(super) fn from_bytes(bytes: &[u8]) -> Option<(i64, usize)> {
+    let word = match bytes.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => bytes.iter().rfold(u64::MAX, |word, &byte| word << 8 | u64::from(byte)),
+    };
+    if let Some(found) = long_from_word(word) {
+        return Some(found);
     }
-    let value = gather(word & (ends ^ (ends - 1)) & !CONTINUE);
-    Some((value, ends.trailing_zeros() as usize / 8 + 1))
+    let (high, length) = match *bytes.get(8..)? {
+        [ninth @ ..0x80, ..] => (ninth, 9),
+        [ninth, tenth @ ..=1, ..] => (ninth & 0x7f | tenth << 7, 10),
+        _ => return None,
+    };
+    Some((unzigzag(gather(word & !CONTINUE) | u64::from(high) << 56), length))
 }
 
 /// The varint of `value` and its length, if that is at most eight bytes.
@@ -47,7 +101,8 @@ pub(super) fn to_word(value: u64) -> Option<(u64, usize)> {
     if value >> 56 != 0 {
         return None;
     }
-    // The top bit's position divided by 7.
-    let extra = ((value | 1).ilog2() * 37) >> 8;
-    Some((spread(value) | CONTINUE & ((1 << (8 * extra)) - 1), extra as usize + 1))
+    let word = spread(value);
+    // Counting leading zeros is slow on x86 processors without `target-cpu`; this is not.
+    let unused_bits = (word | 1).swap_bytes().trailing_zeros() & 56;
+    Some((word | CONTINUE >> 8 >> unused_bits, 8 - unused_bits as usize / 8))
 }

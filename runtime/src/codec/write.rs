@@ -1,12 +1,12 @@
 //! Appends Avro's primitive encodings to a buffer.
 
-pub(crate) use super::raw::append_prefix;
 use super::raw::append_short;
-use super::varint::{CONTINUE, spread, to_word, zigzag};
+pub(crate) use super::raw::{append_prefix, append_tagged};
+use super::varint::{CONTINUE, Zigzag, spread, to_word};
 
 #[inline(always)]
 pub(crate) fn long(out: &mut Vec<u8>, value: i64) {
-    varint(out, zigzag(value));
+    varint(out, value.zigzag());
 }
 
 /// A length, count or index: nearly always one byte.
@@ -34,7 +34,7 @@ fn any_bytes(out: &mut Vec<u8>, bytes: &[u8]) {
 }
 
 #[inline(always)]
-fn varint(out: &mut Vec<u8>, value: u64) {
+pub(super) fn varint(out: &mut Vec<u8>, value: u64) {
     match to_word(value) {
         Some((word, length)) => append_prefix(out, word.to_le_bytes(), length),
         None => widest_varint(out, value),

@@ -4,7 +4,7 @@ use avro_model::plan::{Direction, Number, Origin, Plan, RecordStep, Step, StepId
 
 use super::validate::check_logical;
 use crate::codec::number::Promoted;
-use crate::codec::{Program, Reader, pass_fields, write};
+use crate::codec::{Program, Reader, write};
 use crate::{Error, Limits, Loss, Result, Schema};
 
 /// Records of up to this many fields keep their marks on the stack.
@@ -138,7 +138,7 @@ impl<'de> Transcoder<'_, 'de> {
         };
         for (position, field) in record.fields.iter().enumerate() {
             if !field.before.is_empty() {
-                pass_fields(&self.program.skipper, &field.before, marks, self.reader)?;
+                self.program.skipper.pass(&field.before, marks, self.reader)?;
             }
             match &field.origin {
                 Origin::Next(step) => self.value(*step),
@@ -154,7 +154,7 @@ impl<'de> Transcoder<'_, 'de> {
             }
             .map_err(|error| error.in_field(&field.name))?;
         }
-        pass_fields(&self.program.skipper, &record.trailing, marks, self.reader)?;
+        self.program.skipper.pass(&record.trailing, marks, self.reader)?;
         self.reader.leave_record()
     }
 }

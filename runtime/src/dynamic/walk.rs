@@ -68,7 +68,8 @@ pub(crate) fn value<B: Build>(
     })
 }
 
-#[inline(always)]
+// In a debug build, inlining would put its many locals on the stack at each level of nesting.
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn scalar<'a, 'de: 'a>(kind: &'a Kind, reader: &mut Reader<'de>) -> Result<Scalar<'a>> {
     Ok(match kind {
         Kind::Boolean => Scalar::Boolean(reader.boolean()?),

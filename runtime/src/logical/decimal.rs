@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 
 use super::unscaled::{Scaled, Unscaled, self_scaled};
 use super::{describe, held_as_underlying};
-use crate::codec::plan::wrong_step;
+use crate::codec::plan::{Evolved, wrong_step};
 use crate::codec::{
     Bytes, DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, write,
 };
@@ -106,15 +106,13 @@ macro_rules! decimals {
         }
 
         impl<const P: u32, const S: u32, const N: usize> DecodeAs<'_, $ty> for Scaled<P, S, N> {
-            #[inline]
+            #[inline(always)]
             fn decode(reader: &mut Reader<'_>, plan: impl Plan) -> Result<$ty> {
-                let start = reader.rest();
-                let value = match plan.evolved().map(|plan| plan.step) {
-                    None => reader.unscaled(Self::SIZE)?,
-                    Some(Step::Decimal(step)) => reader.rescaled_decimal(step)?,
-                    Some(_) => wrong_step(),
-                };
-                reader.placed(start, <$ty>::from_unscaled(value, S.into()))
+                let (start, plan) = (reader.rest(), plan.evolved());
+                if plan.is_none() && let Some(value) = reader.small_unscaled(Self::SIZE) {
+                    return reader.placed(start, <$ty>::from_unscaled(Unscaled::Small(value.into()), S.into()));
+                }
+                read_scaled(reader, plan, Self::SIZE, S)
             }
         }
 
@@ -135,6 +133,21 @@ macro_rules! decimals {
 }
 
 decimals!(Decimal BigDecimal);
+
+#[inline(never)]
+fn read_scaled<T: RustDecimal>(
+    reader: &mut Reader<'_>,
+    plan: Option<Evolved<'_>>,
+    size: Option<usize>,
+    scale: u32,
+) -> Result<T> {
+    let read = |reader: &mut Reader<'_>| match plan.map(|plan| plan.step) {
+        None => reader.unscaled(size),
+        Some(Step::Decimal(step)) => reader.rescaled_decimal(step),
+        Some(_) => wrong_step(),
+    };
+    reader.checked(read, |value| T::from_unscaled(value, scale.into()))
+}
 
 fn write_self_scaled((value, scale): (Unscaled, i64), out: &mut Vec<u8>) -> Result<()> {
     let scale =

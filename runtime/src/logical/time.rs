@@ -36,6 +36,8 @@ macro_rules! newtypes {
         }
 
         impl EncodeAs<Self> for $name {
+            const IS_WORD: bool = true;
+
             #[inline(always)]
             fn encode(value: &Self, out: &mut Vec<u8>, depth: Depth) -> Result<()> {
                 $underlying::encode(&value.0, out, depth)
@@ -48,6 +50,8 @@ macro_rules! newtypes {
         }
 
         impl DecodeAs<'_, Self> for $name {
+            const IS_WORD: bool = true;
+
             #[inline(always)]
             fn decode(reader: &mut Reader<'_>, plan: impl Plan) -> Result<Self> {
                 $underlying::decode(reader, plan).map(Self)

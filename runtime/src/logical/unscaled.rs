@@ -90,6 +90,12 @@ impl Unscaled {
     #[inline(always)]
     pub(crate) fn write(&self, size: Option<usize>, out: &mut Vec<u8>) {
         match (self, size) {
+            (&Self::Small(value), None) if let Ok(value) = i64::try_from(value) => {
+                let unused = ((value ^ value << 1) | 1).swap_bytes().trailing_zeros() / 8;
+                let (word, length) =
+                    (value.cast_unsigned().swap_bytes() >> (8 * unused), 8 - unused);
+                write::append_tagged(out, 2 * length as u8, word, length as usize);
+            }
             (&Self::Small(value), None | Some(..=16)) => {
                 let needed = (136 - (value ^ value >> 127).leading_zeros() as usize) / 8;
                 if size.is_none() {
@@ -201,17 +207,21 @@ impl<'de> Reader<'de> {
         }
     }
 
-    /// Up to eight bytes are sign-extended from one word, without a loop over them.
+    /// Takes a decimal of up to eight bytes, which are sign-extended without a loop over them.
     #[inline(always)]
+    pub(crate) fn small_unscaled(&mut self, size: Option<usize>) -> Option<i64> {
+        let (length, content) = match (size, self.rest()) {
+            (Some(size), content) => (size, content),
+            (None, [length, content @ ..]) => (length.rotate_right(1).into(), content),
+            (None, []) => return None,
+        };
+        let word = i64::from_be_bytes(*content.first_chunk().filter(|_| matches!(length, 1..=8))?);
+        self.advance(usize::from(size.is_none()) + length).then_some(word >> (64 - 8 * length))
+    }
+
+    #[inline]
     pub(crate) fn unscaled(&mut self, size: Option<usize>) -> Result<Unscaled> {
-        let (start, bytes) = (self.rest(), self.decimal_bytes(size)?);
-        let from_content = &start[(start.len() - self.rest().len()).saturating_sub(bytes.len())..];
-        match (from_content.first_chunk(), bytes.len()) {
-            (Some(word), length @ 1..=8) => {
-                Ok(Unscaled::Small((i64::from_be_bytes(*word) >> (64 - 8 * length)).into()))
-            }
-            _ => self.placed(start, Unscaled::from_bytes(bytes)),
-        }
+        self.checked(|reader| reader.decimal_bytes(size), Unscaled::from_bytes)
     }
 
     /// A decimal in the reader's scale.

@@ -3,7 +3,7 @@
 use avro_model::Logical;
 use uuid::Uuid;
 use uuid::fmt::Hyphenated;
-use uuid_simd::AsOut;
+use uuid_simd::{AsOut, AsciiCase};
 
 use super::{describe, held_as_underlying};
 use crate::codec::{
@@ -41,15 +41,17 @@ impl Wire for TextUuid {
 impl EncodeAs<Uuid> for TextUuid {
     #[inline]
     fn encode(value: &Uuid, out: &mut Vec<u8>, _: Depth) -> Result<()> {
-        let mut encoded = [2 * Hyphenated::LENGTH as u8; 1 + Hyphenated::LENGTH];
-        value.hyphenated().encode_lower(&mut encoded[1..]);
-        out.extend_from_slice(&encoded);
+        // Formatting in place saves a copy, which would have to wait for the stores before it.
+        out.extend_from_slice(&[2 * Hyphenated::LENGTH as u8; 1 + Hyphenated::LENGTH]);
+        if let Some(text) = out.last_chunk_mut() {
+            _ = uuid_simd::format_hyphenated(value.as_bytes(), text.as_out(), AsciiCase::Lower);
+        }
         Ok(())
     }
 }
 
 impl DecodeAs<'_, Uuid> for TextUuid {
-    #[inline]
+    #[inline(always)]
     fn decode(reader: &mut Reader<'_>, _: impl Plan) -> Result<Uuid> {
         let (start, text, mut bytes) = (reader.rest(), reader.bytes()?, [0; 16]);
         let parsed = uuid_simd::parse(text, bytes.as_out()).map(|bytes| Uuid::from_bytes(*bytes));

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::layout::{Current, Layout, Route};
-use crate::codec::{Depth, EncodeAs};
+use crate::codec::{Depth, encode_hot};
 use crate::datum::FIRST_CAPACITY;
 use crate::wire::{Role, SchemaId, WireFormat};
 use crate::{Encode, Error, ErrorKind, Limits, Loss, Result, try_schema_of};
@@ -118,7 +118,7 @@ impl<T: Encode + ?Sized> AvroSerializer<T> {
     ) -> Result<()> {
         self.current.write(
             buffer,
-            |out, limits| T::Codec::encode(value, out, Depth::new(limits)),
+            |out, limits| encode_hot::<T::Codec, T>(value, out, Depth::new(limits)),
             header,
         )
     }

@@ -30,17 +30,20 @@ pub(crate) fn whole<'a>(items: usize, pass: impl FnMut() + 'a) -> Contender<'a> 
     Contender { items, pass: Box::new(pass) }
 }
 
-/// A pass that has `encode` fill one reused buffer with each item.
+/// A pass that has `encode` fill one reused buffer with each item. Where a buffer lies in its page
+/// moves the time by a third or more, so passes take turns with several.
 pub(crate) fn encoding<'a, I, O>(
     items: &'a [I],
     mut encode: impl FnMut(&I, &mut Vec<u8>) -> O + 'a,
 ) -> Contender<'a> {
-    let mut buffer = Vec::new();
-    each(items, move |item| {
-        buffer.clear();
-        let result = encode(item, &mut buffer);
-        black_box(&buffer);
-        result
+    let mut buffers = Vec::from_iter((0..4).map(|_| Vec::with_capacity(1000)));
+    whole(items.len(), move || {
+        buffers.rotate_left(1);
+        let buffer = &mut buffers[0];
+        for item in items {
+            buffer.clear();
+            black_box((&encode(black_box(item), buffer), &*buffer));
+        }
     })
 }
 

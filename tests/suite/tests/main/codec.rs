@@ -177,6 +177,23 @@ fn decimals_are_exact_or_refused() {
 }
 
 #[test]
+fn decimals_of_every_width_take_as_few_bytes_as_a_big_integer_does() {
+    #[derive(Debug, PartialEq, AvroRecord)]
+    struct Whole(#[avro(precision = 29, scale = 0)] Decimal);
+
+    let padded = Limits::new().allow_trailing_bytes(true);
+    for number in (0..95).flat_map(|bit| [1 << bit, (1 << bit) - 1, -1 << bit, (-1 << bit) - 1]) {
+        let (value, mut bytes) = (Whole(Decimal::from_i128_with_scale(number, 0)), Vec::new());
+        let (digits, _) = BigDecimal::from(number).into_bigint_and_scale();
+        put_bytes(&mut bytes, &digits.to_signed_bytes_be());
+        assert_eq!(to_vec(&value).unwrap(), bytes);
+        assert_eq!(from_slice::<Whole>(&bytes).unwrap(), value);
+        bytes.extend([0xa5; 8]);
+        assert_eq!(from_slice_with::<Whole>(&bytes, &padded).unwrap(), value);
+    }
+}
+
+#[test]
 fn times_round_down_to_their_unit_and_calendar_types_refuse_what_they_cannot_hold() {
     use avro_runtime::{TimestampMicros, chrono, jiff};
     assert_eq!(to_vec(&(UNIX_EPOCH - Duration::from_nanos(1))).unwrap(), to_vec(&-1i64).unwrap());
@@ -248,9 +265,13 @@ fn long_arrays_of_integers_of_every_length_match_another_library() {
         let writer =
             apache_avro::writer::datum::GenericDatumWriter::builder(&schema).build().unwrap();
         let datum = writer.write_value_to_vec(value).unwrap();
+        assert_eq!(to_vec(&values).unwrap(), datum);
         assert_eq!(from_slice::<Vec<i64>>(&datum).unwrap(), values);
     }
     let mut values = vec![1_i64; 200];
     values[70] = 1 << 40;
     assert_eq!(from_slice::<Vec<i32>>(&to_vec(&values).unwrap()).unwrap_err().path(), "[70]");
+    let mut values = vec![1_u64; 200];
+    values[70] = u64::MAX;
+    assert_eq!(to_vec(&values).unwrap_err().path(), "[70]");
 }

@@ -9,6 +9,7 @@ mod generator;
 mod generic;
 mod limits;
 mod properties;
+mod records;
 mod registry;
 mod resolution;
 mod schema;
