@@ -53,7 +53,7 @@ impl Codec {
                 }
                 false => (
                     quote!(#path::#ident(value)),
-                    quote!(#rt::read_variant::<#marker, _, _>(#path::#ident, reader, plan)),
+                    quote!(#rt::read_variant::<Self, #marker, _, _, _>(#path::#ident, reader, plan)),
                 ),
             };
             writes.push(quote!(#pattern => branch.write::<#marker, _>(#position, value, out),));

@@ -4,6 +4,10 @@ use std::fmt::Display;
 
 use crate::{Error, ErrorKind};
 
+fn bytes(count: usize) -> String {
+    if count == 1 { "1 byte".to_owned() } else { format!("{count} bytes") }
+}
+
 pub(super) const EMPTY_ITEMS: &str = "items that take no bytes are limited (to 2^20 by default), \
                            and `Limits::max_empty_items` raises that limit";
 
@@ -23,7 +27,7 @@ pub(super) fn malformed(offset: usize, message: impl Display) -> Error {
 pub(super) fn cut_short(offset: usize, needed: usize, left: usize) -> Error {
     malformed(
         offset,
-        format_args!("the data is truncated: a value needs {needed} bytes, but {left} remain"),
+        format_args!("the data is truncated: a value needs {}, with {left} left", bytes(needed)),
     )
 }
 
@@ -52,7 +56,7 @@ pub(super) fn not_boolean(offset: usize, byte: u8) -> Error {
 
 #[cold]
 #[inline(never)]
-pub(super) fn not_utf8(offset: usize, bytes: &[u8]) -> Error {
+pub(crate) fn not_utf8(offset: usize, bytes: &[u8]) -> Error {
     let valid = str::from_utf8(bytes).map_or_else(|error| error.valid_up_to(), str::len);
     malformed(offset + valid, "a string is not valid UTF-8")
 }
@@ -67,5 +71,5 @@ pub(super) fn too_many_empty(offset: usize) -> Error {
 #[inline(never)]
 pub(super) fn trailing_bytes(offset: usize, left: usize) -> Error {
     let hint = "which usually means a wrong schema; `Limits::allow_trailing_bytes` accepts padding";
-    malformed(offset, format_args!("{left} bytes are left after the datum, {hint}"))
+    malformed(offset, format_args!("{} left after the datum, {hint}", bytes(left)))
 }

@@ -88,46 +88,33 @@ impl<'r, 'de> LongReader<'r, 'de> {
     /// Reads the field at `position`, unless that or an earlier one fails.
     #[inline(never)]
     pub fn read<M: DecodeAs<'de, T>, T>(&mut self, position: usize) -> Option<T> {
-        if position < self.plain_until
-            && let Some(value) = self.reader.attempt(M::decode_usual)
-        {
-            return Some(value);
+        if position >= self.plain_until {
+            return self.read_changed::<M, T>(position);
         }
-        self.read_any::<M, T>(position)
+        self.reader.attempt(M::decode_usual).or_else(|| self.read_plain::<M, T>(position))
     }
 
     #[inline(never)]
-    fn read_any<M: DecodeAs<'de, T>, T>(&mut self, position: usize) -> Option<T> {
-        if position >= self.plain_until
-            && let Some(conversion) = self.steer(position)?
-        {
-            return self.convert::<M, T>(position, conversion);
-        }
-        let value = M::decode(self.reader, Same);
-        value.map_err(|error| self.fail_in(position, error)).ok()
+    fn read_plain<M: DecodeAs<'de, T>, T>(&mut self, position: usize) -> Option<T> {
+        M::decode(self.reader, Same).map_err(|error| self.fail_in(position, error)).ok()
     }
 
     #[inline(never)]
-    fn convert<M: DecodeAs<'de, T>, T>(
-        &mut self,
-        position: usize,
-        conversion: Conversion<'_>,
-    ) -> Option<T> {
+    fn read_changed<M: DecodeAs<'de, T>, T>(&mut self, position: usize) -> Option<T> {
+        let Some(conversion) = self.steer(position)? else {
+            return self.read_plain::<M, T>(position);
+        };
         conversion.read::<M, T>(self.reader).map_err(|error| self.fail_in(position, error)).ok()
     }
 
     /// Reads the field at `position` over `value`.
     #[inline(never)]
     pub fn read_into<M: DecodeAs<'de, T>, T>(&mut self, position: usize, value: &mut T) {
-        let conversion = if position < self.plain_until {
-            None
-        } else {
-            let Some(conversion) = self.steer(position) else { return };
-            conversion
-        };
-        let read = match conversion {
-            Some(conversion) => conversion.read_into::<M, T>(value, self.reader),
-            None => M::decode_into(value, self.reader, Same),
+        let steered = if position < self.plain_until { Some(None) } else { self.steer(position) };
+        let read = match steered {
+            Some(Some(conversion)) => conversion.read_into::<M, T>(value, self.reader),
+            Some(None) => M::decode_into(value, self.reader, Same),
+            None => return,
         };
         read.unwrap_or_else(|error| self.fail_in(position, error));
     }
@@ -143,7 +130,7 @@ impl<'r, 'de> LongReader<'r, 'de> {
     }
 
     /// As [`Resolution::steer`], or `None` after an error.
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn steer(&mut self, position: usize) -> Option<Option<Conversion<'r>>> {
         let resolution = self.resolution.as_mut()?;
         let conversion = resolution.steer(position, self.reader);

@@ -8,9 +8,7 @@ use avro_model::plan::{Number, Rescale, Step};
 
 use super::plan::wrong_step;
 use super::varint::{self, Zigzag};
-use super::{
-    DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Same, Wire, array, raw, write,
-};
+use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, array, raw, write};
 use crate::macros::avro_types;
 use crate::{Error, Result, Type};
 
@@ -142,28 +140,6 @@ fn encode_integers<M: EncodeAs<T>, T>(values: &[T], out: &mut Vec<u8>, depth: De
     Ok(())
 }
 
-/// The same for reading.
-#[inline(always)]
-fn decode_integers<'de, M: DecodeAs<'de, T>, T: Clone + Default>(
-    values: &mut Vec<T>,
-    count: usize,
-    reader: &mut Reader<'de>,
-) -> Result<()> {
-    // Each takes a byte at least, so this is in proportion to the input.
-    let (mut done, end) = (values.len(), values.len() + count);
-    let room = count.min(reader.rest().len());
-    array::reserve(values, room);
-    values.resize(done + room, T::default());
-    loop {
-        done += reader.words(&mut values[done..], M::from_word);
-        if done == end {
-            return Ok(());
-        }
-        values[done] = M::decode(reader, Same).map_err(|error| error.in_item(done))?;
-        done += 1;
-    }
-}
-
 macro_rules! integers {
     ($($ty:ty)*) => {$(
         integers!(@as $ty, Int, i32, int, int_from_word, "an Avro int");
@@ -208,11 +184,6 @@ macro_rules! integers {
             fn from_word(word: u64) -> Option<($ty, usize)> {
                 let (value, length) = varint::$from_word(word)?;
                 Some((narrowed(value)?, length))
-            }
-
-            #[inline]
-            fn decode_items(values: &mut Vec<$ty>, count: usize, reader: &mut Reader<'_>) -> Result<()> {
-                decode_integers::<Self, $ty>(values, count, reader)
             }
         }
     };
@@ -264,7 +235,7 @@ macro_rules! floats {
             fn decode_items(values: &mut Vec<$ty>, count: usize, reader: &mut Reader<'_>) -> Result<()> {
                 let (items, _) = reader.take(count.saturating_mul(size_of::<$ty>()))?.as_chunks();
                 array::reserve(values, count);
-                raw::extend(values, items, |bytes| $ty::from_le_bytes(*bytes));
+                values.extend(items.iter().map(|bytes| $ty::from_le_bytes(*bytes)));
                 Ok(())
             }
         }

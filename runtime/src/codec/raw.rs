@@ -131,7 +131,7 @@ fn is_other_utf8(bytes: &[u8]) -> bool {
 
 /// A copy of `bytes`, if they are UTF-8. Unlike a `String`, a box is returned in registers.
 #[inline(never)]
-pub(super) fn boxed_text(bytes: &[u8]) -> Option<Box<str>> {
+pub(crate) fn boxed_text(bytes: &[u8]) -> Option<Box<str>> {
     let Some(short) = Short::new(bytes) else { return any_boxed_text(bytes) };
     // With the allocation first, the copy and the check share their loads.
     let mut copy = Box::new_uninit_slice(bytes.len());
@@ -152,8 +152,8 @@ fn any_boxed_text(bytes: &[u8]) -> Option<Box<str>> {
 pub(super) fn overwrite(string: &mut String, bytes: &[u8]) -> Option<()> {
     string.clear();
     match Short::ascii(bytes) {
-        // SAFETY: The empty vector comes to hold only ASCII.
         Some(short) if string.capacity() >= bytes.len() => {
+            // SAFETY: The empty vector comes to hold only ASCII.
             short.append_to(unsafe { string.as_mut_vec() })
         }
         _ => string.push_str(text(bytes)?),
@@ -210,7 +210,7 @@ pub(super) fn append_words<T>(
     values: &[T],
     to_word: impl Fn(&T) -> Option<(u64, usize)>,
 ) -> usize {
-    out.reserve(8 * values.len());
+    out.reserve(values.len().saturating_mul(8));
     let (start, mut end, mut count) = (out.as_mut_ptr(), out.len(), 0);
     for (word, used) in values.iter().map_while(to_word) {
         // SAFETY: There is room for 8 bytes of each value, and none has taken more.
@@ -229,27 +229,11 @@ pub(super) fn append_each<T, const N: usize>(
     values: &[T],
     to_bytes: impl Fn(&T) -> [u8; N],
 ) {
-    out.reserve(N * values.len());
-    let (end, (target, _)) =
-        (out.len() + N * values.len(), out.spare_capacity_mut().as_chunks_mut());
-    fill(target, values, |value| to_bytes(value).map(MaybeUninit::new));
-    // SAFETY: `fill` has initialized `N` bytes for each value.
-    unsafe { out.set_len(end) };
-}
-
-/// Appends what `convert` makes of each of `items` to a vector that has room for them.
-#[inline(always)]
-pub(super) fn extend<A, T>(values: &mut Vec<T>, items: &[A], convert: impl Fn(&A) -> T) {
-    fill(values.spare_capacity_mut(), items, |item| MaybeUninit::new(convert(item)));
-    // SAFETY: `fill` has initialized a value for each item.
-    unsafe { values.set_len(values.len() + items.len()) };
-}
-
-/// Sets the start of `target`. The two cannot overlap here, so on a little-endian machine a
-/// conversion between numbers and bytes compiles to `memcpy`.
-#[inline]
-fn fill<A, B>(target: &mut [B], source: &[A], convert: impl Fn(&A) -> B) {
-    for (target, source) in target[..source.len()].iter_mut().zip(source) {
-        *target = convert(source);
+    out.reserve(values.len().saturating_mul(N));
+    let (targets, _) = out.spare_capacity_mut().as_chunks_mut::<N>();
+    for (target, value) in targets[..values.len()].iter_mut().zip(values) {
+        *target = to_bytes(value).map(MaybeUninit::new);
     }
+    // SAFETY: `N` bytes of each value have been initialized.
+    unsafe { out.set_len(out.len() + N * values.len()) };
 }

@@ -6,7 +6,7 @@ use std::hint::{cold_path, select_unpredictable};
 use super::cursor::Cursor;
 use super::faults::{cut_short, error_at, not_boolean, not_utf8, too_many_empty, trailing_bytes};
 use super::skip::Extents;
-use super::varint::{int_from_word, long_from_word};
+use super::varint::{int_from_word, long_from_word, short_length};
 use super::{Depth, Wire, raw};
 use crate::{Error, ErrorKind, Limits, Result, Type};
 
@@ -233,23 +233,6 @@ impl<'de> Reader<'de> {
         }
     }
 
-    /// Fills `values` with the varints that `parse` finds, until it finds none, and counts them.
-    #[inline(never)]
-    pub(super) fn words<T>(
-        &mut self,
-        values: &mut [T],
-        parse: impl Fn(u64) -> Option<(T, usize)>,
-    ) -> usize {
-        let (mut rest, mut count) = (self.rest, 0);
-        while let (Some(value), Some(word)) = (values.get_mut(count), rest.first_chunk())
-            && let Some((parsed, length)) = parse(u64::from_le_bytes(*word))
-        {
-            (*value, rest, count) = (parsed, &rest[length..], count + 1);
-        }
-        self.rest = rest;
-        count
-    }
-
     /// Takes a number from 0 to 63, which is one even byte, if one below `bound` is next.
     #[inline(always)]
     pub(super) fn small(&mut self, bound: usize) -> Option<usize> {
@@ -294,9 +277,9 @@ impl<'de> Reader<'de> {
     /// Takes bytes whose length is one byte, if they are next.
     #[inline(always)]
     pub(super) fn short_bytes(&mut self) -> Option<&'de [u8]> {
-        let (&length, rest) = self.rest.split_first().filter(|&(length, _)| length & 0x81 == 0)?;
+        let (&length, rest) = self.rest.split_first()?;
         let bytes;
-        (bytes, self.rest) = rest.split_at_checked(usize::from(length) / 2)?;
+        (bytes, self.rest) = rest.split_at_checked(short_length(length)?)?;
         Some(bytes)
     }
 
@@ -333,7 +316,7 @@ impl<'de> Reader<'de> {
     ) -> Option<Option<T>> {
         let (&index, rest) = self.rest.split_first()?;
         let (word, is_some) = (self.word_at(rest)?, usize::from(index) != 2 * null_at);
-        // What follows a null nearly always passes for a number, but not for a boolean.
+        // What follows a null nearly always passes for a wide number. For all else, zero stands in.
         let is_kept = is_some || size_of::<T>() > 1;
         let (value, length) = parse(word & select_unpredictable(is_kept, u64::MAX, 0))?;
         if index & !2 != 0 {

@@ -5,22 +5,43 @@ use std::collections::HashMap;
 use avro_model::plan::Pass;
 use avro_model::{Graph, Kind, NodeId};
 
-use super::Reader;
+use super::{Reader, varint};
 use crate::{Result, Schema};
 
 /// How to pass over one type.
 #[derive(Debug)]
+#[repr(u8)]
 enum Skip {
+    Scalar(Width),
+    Array(NodeId),
+    Map(NodeId),
+    /// The branches; and if they are null and a scalar, the position of null and the other's width.
+    Union(Box<[NodeId]>, Option<(usize, Width)>),
+    /// The positions and types of the fields that take any bytes.
+    Record(Box<[(usize, NodeId)]>),
+}
+
+/// How long a value is that needs no walk through its parts.
+#[derive(Clone, Copy, Debug)]
+enum Width {
     /// Always this many bytes.
     Fixed(usize),
     Varint,
     /// A length, then that many bytes.
     Counted,
-    Array(NodeId),
-    Map(NodeId),
-    Union(Box<[NodeId]>),
-    /// The positions and types of the fields that take any bytes.
-    Record(Box<[(usize, NodeId)]>),
+}
+
+impl Width {
+    /// The length of the value that starts with `word`, if that is enough to tell.
+    #[inline(always)]
+    fn of(self, word: u64) -> Option<((), usize)> {
+        let length = match self {
+            Self::Fixed(width) => width,
+            Self::Varint => varint::length(word)?,
+            Self::Counted => 1 + varint::short_length(word as u8)?,
+        };
+        Some(((), length))
+    }
 }
 
 /// Where large, deeply nested records end, by their offset and type.
@@ -44,19 +65,29 @@ impl Skipper {
     pub(super) fn new(schema: &Schema) -> Self {
         let graph = schema.graph();
         let widths = fixed_widths(graph);
-        let skips = graph.iter().map(|(id, node)| match (widths[id.index()], &node.kind) {
-            (Some(width), _) => Skip::Fixed(width),
-            (None, Kind::Bytes | Kind::String) => Skip::Counted,
+        let width = |id: NodeId| match (widths[id.index()], &graph[id].kind) {
+            (Some(width), _) => Some(Width::Fixed(width)),
+            (None, Kind::Bytes | Kind::String) => Some(Width::Counted),
+            (None, Kind::Int | Kind::Long | Kind::Enum { .. }) => Some(Width::Varint),
+            (None, _) => None,
+        };
+        let is_null = |id: NodeId| matches!(graph[id].kind, Kind::Null);
+        let optional = |branches: &[NodeId]| match *branches {
+            [null, other] if is_null(null) => Some((0, width(other)?)),
+            [other, null] if is_null(null) => Some((1, width(other)?)),
+            _ => None,
+        };
+        let skips = graph.iter().map(|(id, node)| match (width(id), &node.kind) {
+            (Some(width), _) => Skip::Scalar(width),
             (None, Kind::Array(items)) => Skip::Array(*items),
             (None, Kind::Map(values)) => Skip::Map(*values),
-            (None, Kind::Union(branches)) => Skip::Union(branches.as_slice().into()),
-            (None, Kind::Record(_)) => Skip::Record(
+            (None, Kind::Union(branches)) => Skip::Union(branches[..].into(), optional(branches)),
+            (None, _) => Skip::Record(
                 node.children()
                     .enumerate()
                     .filter(|(_, ty)| widths[ty.index()] != Some(0))
                     .collect(),
             ),
-            (None, _) => Skip::Varint,
         });
         Self { schema: schema.clone(), skips: skips.collect() }
     }
@@ -70,40 +101,58 @@ impl Skipper {
         reader: &mut Reader<'_>,
     ) -> Result<()> {
         for field in fields {
-            let skipped = match field.mark {
-                Some(mark) => {
-                    marks[mark] = reader.offset();
-                    self.skip_for_now(field.ty, reader)
-                }
-                None => self.skip(field.ty, reader),
-            };
-            skipped.map_err(|error| error.in_field(&field.name))?;
+            if let Some(mark) = field.mark {
+                marks[mark] = reader.offset();
+            }
+            if !self.scalar(field.ty, reader) {
+                self.field(field, reader)?;
+            }
         }
         Ok(())
     }
 
-    /// Passes over a value whose empty items will count when it is read.
-    #[inline(always)]
-    fn skip_for_now(&self, ty: NodeId, reader: &mut Reader<'_>) -> Result<()> {
+    #[inline(never)]
+    fn field(&self, field: &Pass, reader: &mut Reader<'_>) -> Result<()> {
         let empty_items_left = reader.empty_items_left;
-        self.skip(ty, reader).inspect(|()| reader.empty_items_left = empty_items_left)
+        self.any(field.ty, reader).map_err(|error| error.in_field(&field.name))?;
+        if field.mark.is_some() {
+            // Its empty items count when they are read.
+            reader.empty_items_left = empty_items_left;
+        }
+        Ok(())
     }
 
     /// Passes over one value of type `ty`.
     #[inline(always)]
     pub(crate) fn skip(&self, ty: NodeId, reader: &mut Reader<'_>) -> Result<()> {
-        let mut ty = ty;
-        if let Skip::Union(branches) = &self.skips[ty.index()] {
+        if self.scalar(ty, reader) { Ok(()) } else { self.any(ty, reader) }
+    }
+
+    /// Passes over a scalar, optional or not, if one word gives its length, and says whether it did.
+    #[inline(always)]
+    fn scalar(&self, ty: NodeId, reader: &mut Reader<'_>) -> bool {
+        match &self.skips[ty.index()] {
+            Skip::Scalar(width) => reader.word(|word| width.of(word)).is_some(),
+            Skip::Union(_, Some((null_at, width))) => {
+                reader.optional_word(*null_at, |word| width.of(word)).is_some()
+            }
+            _ => false,
+        }
+    }
+
+    #[inline]
+    fn any(&self, mut ty: NodeId, reader: &mut Reader<'_>) -> Result<()> {
+        if let Skip::Union(branches, _) = &self.skips[ty.index()] {
             ty = branches[reader.branch(branches.len())?];
         }
         match &self.skips[ty.index()] {
-            Skip::Fixed(width) => reader.take(*width).map(drop),
-            Skip::Varint => reader.long().map(drop),
-            Skip::Counted => reader.bytes().map(drop),
+            Skip::Scalar(Width::Fixed(width)) => reader.take(*width).map(drop),
+            Skip::Scalar(Width::Varint) => reader.long().map(drop),
+            Skip::Scalar(Width::Counted) => reader.bytes().map(drop),
             Skip::Array(items) => self.array(*items, reader),
             Skip::Map(values) => self.map(*values, reader),
             Skip::Record(fields) => self.record(ty, fields, reader),
-            Skip::Union(_) => unreachable!("the parser refuses a union in a union"),
+            Skip::Union(..) => unreachable!("the parser refuses a union in a union"),
         }
     }
 
@@ -113,8 +162,10 @@ impl Skipper {
         let mut done = 0;
         while let Some(count) = reader.block()? {
             match self.skips[items.index()] {
-                Skip::Fixed(0) => reader.count_empty(count)?,
-                Skip::Fixed(width) => drop(reader.take(width.saturating_mul(count))?),
+                Skip::Scalar(Width::Fixed(0)) => reader.count_empty(count)?,
+                Skip::Scalar(Width::Fixed(width)) => {
+                    _ = reader.take(width.saturating_mul(count))?
+                }
                 _ => (done..done + count)
                     .try_for_each(|i| self.skip(items, reader).map_err(|e| e.in_item(i)))?,
             }

@@ -5,8 +5,13 @@ use std::marker::PhantomData;
 
 use super::named::described_by_parameter;
 use super::plan::wrong_step;
-use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Null, Plan, Reader, Same, Wire, write};
+use super::{
+    DecodeAs, Definitions, Depth, EncodeAs, Json, Null, Plan, Reader, Same, Wire, decode_hot, write,
+};
 use crate::{AvroType, Lend, Result, Type};
+
+/// In a union of more, inlining every small record would make it slow to compile.
+const INLINED_BRANCHES: usize = 4;
 
 /// A union of `M`, or of its branches if it is a union, with null at position `AT`.
 #[derive(Debug)]
@@ -191,15 +196,19 @@ impl BranchWriter {
     }
 }
 
-/// Reads the value of a variant. As a function of its own, it keeps an unoptimised build from
-/// reserving stack for every variant of a union at once.
+/// Reads the value of a variant of the union `U`. As a function of its own, it keeps an unoptimised
+/// build from reserving stack for every variant at once.
 #[inline]
-pub fn read_variant<'de, M: DecodeAs<'de, T>, T, U>(
-    variant: impl FnOnce(T) -> U,
+pub fn read_variant<'de, U: Wire, M: DecodeAs<'de, T>, T, V, P: Plan>(
+    variant: impl FnOnce(T) -> V,
     reader: &mut Reader<'de>,
-    plan: impl Plan,
-) -> Result<U> {
-    plan.read::<M, T>(reader).map(variant)
+    plan: P,
+) -> Result<V> {
+    if const { !P::IS_EVOLVED && U::TYPE.branches().len() <= INLINED_BRANCHES } {
+        decode_hot::<M, T>(reader).map(variant)
+    } else {
+        plan.read::<M, T>(reader).map(variant)
+    }
 }
 
 /// The last arm of a generated `match` on a branch, which was checked against their number.

@@ -47,6 +47,12 @@ pub(super) fn gather(word: u64) -> u64 {
     word & 0x0fff_ffff | word >> 32 << 28
 }
 
+/// The length from 0 to 63 that `byte` is, unless it is negative or goes on.
+#[inline(always)]
+pub(super) fn short_length(byte: u8) -> Option<usize> {
+    (byte & 0x81 == 0).then_some(usize::from(byte) / 2)
+}
+
 /// The length of the varint at the start of `word`, if it ends within those eight bytes.
 #[inline(always)]
 pub(super) fn length(word: u64) -> Option<usize> {

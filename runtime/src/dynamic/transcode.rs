@@ -55,10 +55,14 @@ impl<'de> Transcoder<'_, 'de> {
     /// Copies the bytes that `read` takes.
     #[inline(always)]
     fn copy(&mut self, read: impl FnOnce(&mut Reader<'de>) -> Result<()>) -> Result<()> {
-        let before = self.reader.rest();
-        read(self.reader)?;
-        self.out.extend_from_slice(&before[..before.len() - self.reader.rest().len()]);
-        Ok(())
+        let start = self.reader.rest();
+        read(self.reader).map(|()| self.copy_from(start))
+    }
+
+    /// Copies the bytes that were read since `start` was the rest.
+    #[inline(always)]
+    fn copy_from(&mut self, start: &[u8]) {
+        self.out.extend_from_slice(&start[..start.len() - self.reader.rest().len()]);
     }
 
     fn convert(&mut self, step: &Step<Box<[u8]>>) -> Result<()> {
@@ -136,7 +140,17 @@ impl<'de> Transcoder<'_, 'de> {
                 &mut on_heap
             }
         };
+        // Unchanged fields are only passed over, and each run of them is copied at once.
+        let mut run = self.reader.rest();
         for (position, field) in record.fields.iter().enumerate() {
+            if let (Origin::Next(step), []) = (&field.origin, &*field.before)
+                && let Step::Same(ty) = self.program.plan()[*step]
+            {
+                let skipped = self.program.skipper.skip(ty, self.reader);
+                skipped.map_err(|error| error.in_field(&field.name))?;
+                continue;
+            }
+            self.copy_from(run);
             if !field.before.is_empty() {
                 self.program.skipper.pass(&field.before, marks, self.reader)?;
             }
@@ -153,7 +167,9 @@ impl<'de> Transcoder<'_, 'de> {
                 }
             }
             .map_err(|error| error.in_field(&field.name))?;
+            run = self.reader.rest();
         }
+        self.copy_from(run);
         self.program.skipper.pass(&record.trailing, marks, self.reader)?;
         self.reader.leave_record()
     }

@@ -3,11 +3,9 @@
 use std::marker::PhantomData;
 
 use self::sealed::Sealed;
+use crate::codec::{boxed_text, not_utf8};
 use crate::wire::Headers;
-use crate::{
-    AvroDeserializer, AvroSerializer, DecodeOwned, Encode, Error, ErrorKind, Registry, Result,
-    SerdeConfig,
-};
+use crate::{AvroDeserializer, AvroSerializer, DecodeOwned, Encode, Registry, Result, SerdeConfig};
 
 /// A key that is an Avro `T`, framed like a value.
 #[derive(Debug)]
@@ -139,9 +137,7 @@ macro_rules! plain_keys {
 }
 
 fn text(bytes: &[u8]) -> Result<String> {
-    str::from_utf8(bytes)
-        .map(str::to_owned)
-        .map_err(|error| Error::new(ErrorKind::Malformed, error))
+    boxed_text(bytes).map(str::into_string).ok_or_else(|| not_utf8(0, bytes))
 }
 
 plain_keys! {

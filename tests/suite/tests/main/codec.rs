@@ -101,7 +101,7 @@ fn errors_give_the_path_and_the_offset() {
 #[test]
 fn bytes_after_a_datum_are_an_error_unless_allowed() {
     let padded = [to_vec(&order(1)).unwrap(), vec![0]].concat();
-    fails(from_slice::<Order>(&padded), "1 bytes are left after the datum");
+    fails(from_slice::<Order>(&padded), "1 byte left after the datum");
     fails(decode_into(&padded, &mut order(2)), "allow_trailing_bytes");
     fails(from_slice::<i32>(&[0, 0]), "left after the datum");
     assert_eq!(
