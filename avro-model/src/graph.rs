@@ -150,6 +150,8 @@ pub struct Named {
 /// The structure of a type.
 #[derive(Clone, Debug)]
 #[expect(missing_docs, reason = "the variants are the specification's types")]
+// A plain tag is quicker to match than one kept in a niche.
+#[repr(u8)]
 pub enum Kind {
     Null,
     Boolean,

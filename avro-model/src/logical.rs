@@ -153,11 +153,10 @@ impl fmt::Display for Logical {
 
 /// Whether `text` is a UUID in its usual, hyphenated form.
 pub fn is_uuid(text: &[u8]) -> bool {
-    let fits = |(index, byte): (usize, &u8)| match index {
-        8 | 13 | 18 | 23 => *byte == b'-',
-        _ => byte.is_ascii_hexdigit(),
-    };
-    text.len() == 36 && text.iter().enumerate().all(fits)
+    let Ok(text) = <&[u8; 36]>::try_from(text) else { return false };
+    // Counting takes no branch on whether each digit is a letter, which nothing could predict.
+    let digits: u8 = text.iter().map(|byte| u8::from(byte.is_ascii_hexdigit())).sum();
+    digits == 32 && [8, 13, 18, 23].iter().all(|&at| text[at] == b'-')
 }
 
 /// The big-endian two's-complement integer in `bytes`, unless it is empty or too large.

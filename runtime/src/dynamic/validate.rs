@@ -28,6 +28,8 @@ impl Build for Validate {
     type Value = ();
     type Key = ();
 
+    const TAKES_FLOATS: bool = false;
+
     #[inline(always)]
     fn scalar(node: &Node, scalar: Scalar<'_>) -> Result<()> {
         match (node.logical, scalar) {

@@ -24,6 +24,9 @@ pub(crate) trait Build {
     type Value;
     type Key;
 
+    /// Whether it looks at floats and doubles. If not, an array of them is passed over at once.
+    const TAKES_FLOATS: bool = true;
+
     fn scalar(node: &Node, scalar: Scalar<'_>) -> Result<Self::Value>;
     fn key(key: &str) -> Self::Key;
     fn array(items: Vec<Self::Value>) -> Self::Value;
@@ -91,7 +94,16 @@ fn scalar<'a, 'de: 'a>(kind: &'a Kind, reader: &mut Reader<'de>) -> Result<Scala
 fn array<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B::Value> {
     reader.check_stack()?;
     let mut items = Vec::new();
+    let passed_width = match graph[ty].kind {
+        Kind::Float if !B::TAKES_FLOATS => Some(size_of::<f32>()),
+        Kind::Double if !B::TAKES_FLOATS => Some(size_of::<f64>()),
+        _ => None,
+    };
     while let Some(count) = reader.block()? {
+        if let Some(width) = passed_width {
+            reader.take(width.saturating_mul(count))?;
+            continue;
+        }
         for _ in 0..count {
             let start = reader.rest();
             items.push(value::<B>(graph, ty, reader).map_err(|error| error.in_item(items.len()))?);
