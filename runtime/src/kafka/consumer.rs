@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use rdkafka::consumer::{Consumer as _, ConsumerContext, DefaultConsumerContext, StreamConsumer};
 use rdkafka::error::{KafkaResult, RDKafkaErrorCode};
-use rdkafka::message::{BorrowedHeaders, OwnedHeaders, OwnedMessage};
+use rdkafka::message::{BorrowedHeaders, BorrowedMessage, OwnedHeaders, OwnedMessage};
 use rdkafka::{ClientConfig, Message as _, Offset, TopicPartitionList};
 use tokio::task::JoinHandle;
 
@@ -66,6 +66,11 @@ impl Progress {
             timestamp: raw.timestamp(),
             headers,
         }
+    }
+
+    fn give_up(&mut self, raw: OwnedMessage, error: Error) -> RecvError {
+        self.note(&raw);
+        RecvError::BadMessage(Box::new(BadMessage { error, raw }))
     }
 
     fn note(&mut self, raw: &impl rdkafka::Message) {
@@ -174,11 +179,7 @@ impl<K: Key, V: DecodeOwned + Send + 'static, C: ConsumerContext + 'static> Cons
                 {
                     Ok(parts) => Ok(self.progress.hand_over(&*raw, parts, raw.headers().cloned())),
                     Err(error) if error.is_bad_message() => {
-                        self.progress.note(&*raw);
-                        Err(RecvError::BadMessage(Box::new(BadMessage {
-                            error,
-                            raw: Arc::unwrap_or_clone(raw),
-                        })))
+                        Err(self.progress.give_up(Arc::unwrap_or_clone(raw), error))
                     }
                     Err(error) => {
                         self.waiting = Some(self.decode_later(raw, Some(RETRY_PAUSE)));
@@ -188,15 +189,20 @@ impl<K: Key, V: DecodeOwned + Send + 'static, C: ConsumerContext + 'static> Cons
             }
             let raw =
                 self.client.recv().await.map_err(|error| RecvError::Interrupted(error.into()))?;
-            match try_decode::<K, V>(&self.keys, &self.values, &raw) {
-                Some(parts) => {
+            // Where there are none, each look for headers costs librdkafka more than decoding does.
+            let headers = raw.headers();
+            match try_decode::<K, V>(&self.keys, &self.values, &raw, headers).transpose() {
+                Some(Ok(parts)) => {
                     return Ok(self.progress.hand_over(
                         &raw,
                         parts,
-                        raw.headers().map(BorrowedHeaders::detach),
+                        headers.map(BorrowedHeaders::detach),
                     ));
                 }
-                None => self.waiting = Some(self.decode_later(Arc::new(raw.detach()), None)),
+                Some(Err(error)) if error.is_bad_message() => {
+                    return Err(self.progress.give_up(raw.detach(), error));
+                }
+                _ => self.waiting = Some(self.decode_later(Arc::new(raw.detach()), None)),
             }
         }
     }
@@ -215,20 +221,26 @@ impl<K: Key, V: DecodeOwned + Send + 'static, C: ConsumerContext + 'static> Cons
 
 type Parts<K, V> = (Option<<K as Key>::Received>, Option<V>);
 
-/// The usual case: both schemas are known and the message is good.
+/// Decodes a message, unless the registry has to be asked first.
 #[inline]
 fn try_decode<K: Key, V: DecodeOwned>(
     keys: &K::Deserializer,
     values: &AvroDeserializer<V>,
-    raw: &rdkafka::message::BorrowedMessage<'_>,
-) -> Option<Parts<K, V>> {
-    let headers = raw.headers();
-    let key =
-        raw.key().map_or(Some(None), |key| K::try_read(keys, key, &headers)?.ok().map(Some))?;
-    let value = raw
-        .payload()
-        .map_or(Some(None), |value| values.try_deserialize(value, &headers)?.ok().map(Some))?;
-    Some((key, value))
+    raw: &BorrowedMessage<'_>,
+    headers: Option<&BorrowedHeaders>,
+) -> Result<Option<Parts<K, V>>> {
+    let key = match raw.key().map(|key| K::try_read(keys, key, &headers)) {
+        Some(None) => return Ok(None),
+        key => key.flatten().transpose().map_err(in_key)?,
+    };
+    match raw.payload().map(|value| values.try_deserialize(value, &headers)) {
+        Some(None) => Ok(None),
+        value => Ok(Some((key, value.flatten().transpose()?))),
+    }
+}
+
+fn in_key(error: Error) -> Error {
+    error.context("its key")
 }
 
 async fn decode<K: Key, V: DecodeOwned>(
@@ -238,9 +250,7 @@ async fn decode<K: Key, V: DecodeOwned>(
 ) -> Result<Parts<K, V>> {
     let headers = raw.headers();
     let key = match raw.key() {
-        Some(key) => Some(
-            K::read(keys, key, &headers).await.map_err(|error: Error| error.context("its key"))?,
-        ),
+        Some(key) => Some(K::read(keys, key, &headers).await.map_err(in_key)?),
         None => None,
     };
     Ok((key, values.deserialize_message(raw.payload(), &headers).await?))
