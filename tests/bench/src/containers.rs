@@ -41,11 +41,16 @@ fn measure<T: Message>(name: &str, codec: Codec, compression: fast::Compression)
     );
 
     let file = our_file.clone();
-    let [write, fast_write, read, fast_read] = race([
+    let mut reused = corpus.values[0].clone();
+    let [write, fast_write, read, reuse, fast_read] = race([
         whole(MESSAGES, || ours(&mut our_file)),
         whole(MESSAGES, || theirs(&mut their_file)),
         whole(MESSAGES, || {
             Reader::<T, _>::new(&file[..]).unwrap().for_each(|value| _ = black_box(&value))
+        }),
+        whole(MESSAGES, || {
+            let mut reader = Reader::<T, _>::new(&file[..]).unwrap();
+            while reader.read_into(black_box(&mut reused)).unwrap() {}
         }),
         whole(MESSAGES, || {
             fast::Reader::from_slice(&file)
@@ -56,14 +61,14 @@ fn measure<T: Message>(name: &str, codec: Codec, compression: fast::Compression)
     ]);
     row(
         &format!("{name}, {}", codec.name()),
-        [speedup(write, fast_write), speedup(read, fast_read)],
+        [speedup(write, fast_write), speedup(read, fast_read), speedup(reuse, fast_read)],
     );
 }
 
 pub(crate) fn run() {
     table(
         "Container files: speed over serde_avro_fast, and our time for one record",
-        &["workload and codec", "write", "read"],
+        &["workload and codec", "write", "read", "read, reused"],
     );
     measure::<Order>("order", Codec::Null, fast::Compression::Null);
     measure::<Wide>("wide", Codec::Null, fast::Compression::Null);

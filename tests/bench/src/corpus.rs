@@ -50,7 +50,9 @@ impl<T: Message> Corpus<T> {
 
     pub(crate) fn written_as(schema: Schema, count: usize) -> Self {
         let (mut sampler, resolver) = (Sampler::typical(1), Resolver::<T>::new(&schema).unwrap());
-        let data: Vec<Vec<u8>> = (0..count).map(|_| sampler.datum(&schema)).collect();
+        // Without their spare capacity, messages lie one after another, as those of a batch do.
+        let sampled: Vec<Vec<u8>> = (0..count).map(|_| sampler.datum(&schema)).collect();
+        let data: Vec<Vec<u8>> = sampled.iter().map(|datum| datum.to_vec()).collect();
         let values: Vec<T> = data.iter().map(|datum| resolver.decode(datum).unwrap()).collect();
         let fast: serde_avro_fast::Schema = schema.json().parse().unwrap();
         for (value, datum) in values.iter().zip(&data) {

@@ -156,21 +156,19 @@ fn with_registry(corpus: &Corpus<Cart>) {
         "`from_slice`",
     );
 
-    let on_threads = |threads: usize| {
-        let work = || {
-            (0..16)
-                .flat_map(|_| &messages)
-                .for_each(|message| _ = black_box(&blocking_deserializer.deserialize(message)))
-        };
-        whole(threads * 16 * MESSAGES, move || {
-            thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))))
-        })
-    };
-    let [one, two] = race([on_threads(1), on_threads(2)]);
-    row(
-        "two threads, one deserializer",
-        [time(two), format!("{:.2}x the throughput of one thread", one / two)],
-    );
+    let deserialize_one =
+        |message: &[u8]| _ = black_box(&blocking_deserializer.deserialize(message));
+    let decode_one = |datum: &[u8]| _ = black_box(&from_slice::<Cart>(datum));
+    let [one, two, bare_one, bare_two] = race([
+        on_threads(1, &messages, &deserialize_one),
+        on_threads(2, &messages, &deserialize_one),
+        on_threads(1, &corpus.data, &decode_one),
+        on_threads(2, &corpus.data, &decode_one),
+    ]);
+    let (shared, bare) = (one / two, bare_one / bare_two);
+    let scaling =
+        format!("{shared:.2}x the throughput of one thread; `from_slice` gets {bare:.2}x");
+    row("two threads, one deserializer", [time(two), scaling]);
 
     let (encoder, decoder) = (
         AvroEncoder::new(SrSettings::new(server.url())),
@@ -200,6 +198,11 @@ fn with_registry(corpus: &Corpus<Cart>) {
         converter,
     );
     compare("`deserialize`", deserialize(&messages), each(&messages, convert), converter);
+    let mut reused = corpus.values[0].clone();
+    let overwrite = each(&messages, |message| {
+        blocking_deserializer.deserialize_into(message, black_box(&mut reused))
+    });
+    compare("`deserialize_into`", overwrite, each(&messages, convert), converter);
 
     let validator = blocking::Validator::for_topic(&blocking_registry, "carts");
     compare(
@@ -208,6 +211,18 @@ fn with_registry(corpus: &Corpus<Cart>) {
         corpus.our_decode(),
         "`from_slice`",
     );
+}
+
+fn on_threads<'a>(
+    threads: usize,
+    messages: &'a [Vec<u8>],
+    handle: &'a (impl Fn(&[u8]) + Sync),
+) -> Contender<'a> {
+    const PASSES: usize = 8;
+    let work = move || (0..PASSES).flat_map(|_| messages).for_each(|message| handle(message));
+    whole(threads * PASSES * messages.len(), move || {
+        thread::scope(|scope| (0..threads).for_each(|_| drop(scope.spawn(work))))
+    })
 }
 
 /// The carts under the current schema and seven earlier ones, in an order without a pattern.

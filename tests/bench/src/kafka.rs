@@ -14,10 +14,18 @@ use crate::corpus::{Corpus, MESSAGES};
 use crate::timing::{row, table, time};
 use crate::workloads::Order;
 
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 21;
+const TOPIC: &str = "orders";
 /// The broker keeps 5 MB of each partition, so the messages are spread.
 const PARTITIONS: i32 = 8;
 const COUNT: usize = 10 * MESSAGES;
+
+/// One broker with an empty topic, and the messages for it.
+struct Setup<'c> {
+    config: ClientConfig,
+    registry: &'c Registry,
+    orders: &'c [(&'c Order, Vec<u8>)],
+}
 
 async fn per_message(work: impl Future<Output = ()>) -> f64 {
     let start = Instant::now();
@@ -29,94 +37,117 @@ async fn per_message(work: impl Future<Output = ()>) -> f64 {
 async fn receiving(mut receive: impl AsyncFnMut()) -> f64 {
     receive().await;
     per_message(async {
-        for _ in 1..COUNT {
+        for _ in 0..COUNT {
             receive().await
         }
     })
     .await
 }
 
-async fn round(corpus: &Corpus<Order>) -> [f64; 4] {
-    let (cluster, registry) = (MockCluster::new(1).unwrap(), Registry::new("mock://").unwrap());
-    let mut config = ClientConfig::new();
-    config.set("bootstrap.servers", cluster.bootstrap_servers()).set("log_level", "3");
-    let serializer = AvroSerializer::<Order>::for_topic(&registry, "typed").await.unwrap();
-    let messages: Vec<Vec<u8>> =
-        corpus.values.iter().map(|order| serializer.serialize(order).unwrap()).collect();
-    for topic in ["typed", "raw"] {
-        cluster.create_topic(topic, PARTITIONS, 1).unwrap();
+impl Setup<'_> {
+    fn orders(&self) -> impl Iterator<Item = &(&Order, Vec<u8>)> {
+        self.orders.iter().cycle().take(COUNT)
     }
 
-    let typed = Producer::<String, Order>::new(&config, &registry, "typed").await.unwrap();
-    let raw: FutureProducer = config
-        .clone()
-        .set("partitioner", "murmur2_random")
-        .set("enable.idempotence", "true")
-        .create()
-        .unwrap();
-    typed.send("", &corpus.values[0]).await.unwrap().await.unwrap();
-    raw.send(FutureRecord::to("raw").key("").payload(&messages[0]), Duration::ZERO).await.unwrap();
-    let orders = || corpus.values.iter().zip(&messages).cycle().take(COUNT);
-    let typed_send = per_message(async {
-        let mut deliveries = Vec::with_capacity(COUNT);
-        for (order, _) in orders() {
-            deliveries.push(typed.send(&order.customer, order).await.unwrap());
+    fn consumer_config(&self) -> (ClientConfig, TopicPartitionList) {
+        let (mut config, mut partitions) = (self.config.clone(), TopicPartitionList::new());
+        config.set("group.id", "bench").set("enable.auto.commit", "false");
+        for partition in 0..PARTITIONS {
+            partitions.add_partition_offset(TOPIC, partition, Offset::Beginning).unwrap()
         }
-        for delivery in deliveries {
-            delivery.await.unwrap();
-        }
-    });
-    let raw_send = per_message(async {
-        let send = |(order, message): (&Order, _)| {
-            raw.send_result(FutureRecord::to("raw").key(&order.customer).payload(message)).unwrap()
-        };
-        for delivery in Vec::from_iter(orders().map(send)) {
-            delivery.await.unwrap().unwrap();
-        }
-    });
-    let (typed_send, raw_send) = (typed_send.await, raw_send.await);
+        (config, partitions)
+    }
 
-    config.set("group.id", "bench").set("enable.auto.commit", "false");
-    let mut partitions = TopicPartitionList::new();
-    (0..PARTITIONS).for_each(|partition| {
-        partitions.add_partition_offset("typed", partition, Offset::Beginning).unwrap()
-    });
-    let mut typed = Consumer::<String, Order>::with_config(
-        &config,
-        &registry,
-        &[],
-        SerdeConfig::new(),
-        SerdeConfig::new(),
-    )
-    .unwrap();
-    typed.client().assign(&partitions).unwrap();
-    let typed_receive = receiving(async || _ = black_box(&typed.recv().await.unwrap())).await;
-    // Raw rdkafka with the same guarantee: each offset is stored once its message is done with.
-    let raw: StreamConsumer = config.set("enable.auto.offset.store", "false").create().unwrap();
-    raw.assign(&partitions).unwrap();
-    let raw_receive = receiving(async || {
-        let message = raw.recv().await.unwrap();
-        black_box((message.key(), message.payload()));
-        raw.store_offset_from_message(&message).unwrap();
-    });
-    [typed_send, raw_send, typed_receive, raw_receive.await]
+    async fn typed_send(&self) -> f64 {
+        let producer =
+            Producer::<String, Order>::new(&self.config, self.registry, TOPIC).await.unwrap();
+        producer.send("", self.orders[0].0).await.unwrap().await.unwrap();
+        per_message(async {
+            let mut deliveries = Vec::with_capacity(COUNT);
+            for (order, _) in self.orders() {
+                deliveries.push(producer.send(&order.customer, order).await.unwrap());
+            }
+            for delivery in deliveries {
+                delivery.await.unwrap();
+            }
+        })
+        .await
+    }
+
+    async fn raw_send(&self) -> f64 {
+        let mut config = self.config.clone();
+        config.set("partitioner", "murmur2_random").set("enable.idempotence", "true");
+        let producer: FutureProducer = config.create().unwrap();
+        let record = |key, message| FutureRecord::to(TOPIC).key(key).payload(message);
+        producer.send(record("", &self.orders[0].1), Duration::ZERO).await.unwrap();
+        per_message(async {
+            let mut deliveries = Vec::with_capacity(COUNT);
+            for (order, message) in self.orders() {
+                deliveries.push(producer.send_result(record(&order.customer, message)).unwrap());
+            }
+            for delivery in deliveries {
+                delivery.await.unwrap().unwrap();
+            }
+        })
+        .await
+    }
+
+    async fn typed_receive(&self) -> f64 {
+        let ((config, partitions), serde) = (self.consumer_config(), SerdeConfig::new);
+        let mut consumer =
+            Consumer::<String, Order>::with_config(&config, self.registry, &[], serde(), serde())
+                .unwrap();
+        consumer.client().assign(&partitions).unwrap();
+        receiving(async || _ = black_box(&consumer.recv().await.unwrap())).await
+    }
+
+    /// It takes the parts that a typed message has, and stores each offset as the typed consumer does.
+    async fn raw_receive(&self) -> f64 {
+        let (mut config, partitions) = self.consumer_config();
+        let consumer: StreamConsumer =
+            config.set("enable.auto.offset.store", "false").create().unwrap();
+        consumer.assign(&partitions).unwrap();
+        receiving(async || {
+            let message = consumer.recv().await.unwrap();
+            black_box((message.key(), message.payload(), message.headers(), message.timestamp()));
+            consumer.store_offset_from_message(&message).unwrap();
+        })
+        .await
+    }
+}
+
+/// Each side has a broker of its own in each round, and they take turns.
+async fn measure(corpus: &Corpus<Order>) -> [[Vec<f64>; 2]; 2] {
+    let registry = &Registry::new("mock://").unwrap();
+    let serializer = AvroSerializer::<Order>::for_topic(registry, TOPIC).await.unwrap();
+    let framed = |order| (order, serializer.serialize(order).unwrap());
+    let orders = &Vec::from_iter(corpus.values.iter().map(framed));
+    let [mut sends, mut receives] = <[[Vec<f64>; 2]; 2]>::default();
+    for side in (0..2).cycle().take(2 * ROUNDS) {
+        let (cluster, mut config) = (MockCluster::new(1).unwrap(), ClientConfig::new());
+        cluster.create_topic(TOPIC, PARTITIONS, 1).unwrap();
+        config.set("bootstrap.servers", cluster.bootstrap_servers()).set("log_level", "3");
+        let setup = Setup { config, registry, orders };
+        let (send, receive) = match side {
+            0 => (setup.typed_send().await, setup.typed_receive().await),
+            _ => (setup.raw_send().await, setup.raw_receive().await),
+        };
+        sends[side].push(send);
+        receives[side].push(receive);
+    }
+    [sends, receives]
 }
 
 pub(crate) fn run() {
-    let (corpus, tokio) = (
-        Corpus::<Order>::new(MESSAGES),
-        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap(),
-    );
-    let rounds: Vec<[f64; 4]> = (0..ROUNDS).map(|_| tokio.block_on(round(&corpus))).collect();
-    let median = |column: usize| {
-        let mut times: Vec<f64> = rounds.iter().map(|round| round[column]).collect();
-        *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
-    };
+    let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let times = tokio.block_on(measure(&Corpus::new(MESSAGES)));
     table(
         "Kafka, on the order workload: median time for one message",
         &["call", "typed", "raw rdkafka, without encoding or decoding", "ratio"],
     );
-    for (name, typed, raw) in [("send", median(0), median(1)), ("receive", median(2), median(3))] {
+    for (name, times) in ["send", "receive"].into_iter().zip(times) {
+        let [typed, raw] =
+            times.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
         row(name, [time(typed), time(raw), format!("{:.2}x", typed / raw)]);
     }
 }

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 const LEAST_ROUNDS: usize = 7;
-const TIME_PER_CONTENDER: Duration = Duration::from_millis(150);
+const TIME_PER_CONTENDER: Duration = Duration::from_millis(400);
 
 /// One pass over all of a workload's items.
 pub(crate) struct Contender<'a> {
