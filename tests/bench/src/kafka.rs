@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use avro_runtime::kafka::rdkafka::consumer::{Consumer as _, StreamConsumer};
 use avro_runtime::kafka::rdkafka::mocking::MockCluster;
-use avro_runtime::kafka::rdkafka::producer::{FutureProducer, FutureRecord};
+use avro_runtime::kafka::rdkafka::producer::{
+    DefaultProducerContext, FutureProducer, FutureRecord,
+};
 use avro_runtime::kafka::rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 use avro_runtime::kafka::{Consumer, Producer};
 use avro_runtime::{AvroSerializer, Registry, SerdeConfig};
@@ -20,7 +22,7 @@ const TOPIC: &str = "orders";
 const PARTITIONS: i32 = 8;
 const COUNT: usize = 10 * MESSAGES;
 
-/// One broker with an empty topic, and the messages for it.
+/// A broker with one topic, and the messages for it.
 struct Setup<'c> {
     config: ClientConfig,
     registry: &'c Registry,
@@ -101,53 +103,69 @@ impl Setup<'_> {
         receiving(async || _ = black_box(&consumer.recv().await.unwrap())).await
     }
 
-    /// It takes the parts that a typed message has, and stores each offset as the typed consumer does.
-    async fn raw_receive(&self) -> f64 {
+    /// It also stores each offset. The typed consumer must look for headers, since Confluent's format
+    /// can name the schema in one.
+    async fn raw_receive(&self, with_headers: bool) -> f64 {
         let (mut config, partitions) = self.consumer_config();
         let consumer: StreamConsumer =
             config.set("enable.auto.offset.store", "false").create().unwrap();
         consumer.assign(&partitions).unwrap();
         receiving(async || {
             let message = consumer.recv().await.unwrap();
-            black_box((message.key(), message.payload(), message.headers(), message.timestamp()));
+            black_box((message.key(), message.payload(), with_headers.then(|| message.headers())));
             consumer.store_offset_from_message(&message).unwrap();
         })
         .await
     }
 }
 
-/// Each side has a broker of its own in each round, and they take turns.
-async fn measure(corpus: &Corpus<Order>) -> [[Vec<f64>; 2]; 2] {
+fn broker() -> (MockCluster<'static, DefaultProducerContext>, ClientConfig) {
+    let (cluster, mut config) = (MockCluster::new(1).unwrap(), ClientConfig::new());
+    cluster.create_topic(TOPIC, PARTITIONS, 1).unwrap();
+    config.set("bootstrap.servers", cluster.bootstrap_servers()).set("log_level", "3");
+    (cluster, config)
+}
+
+/// Each side has a broker of its own in each round.
+async fn measure(corpus: &Corpus<Order>) -> Vec<[f64; 5]> {
     let registry = &Registry::new("mock://").unwrap();
     let serializer = AvroSerializer::<Order>::for_topic(registry, TOPIC).await.unwrap();
     let framed = |order| (order, serializer.serialize(order).unwrap());
-    let orders = &Vec::from_iter(corpus.values.iter().map(framed));
-    let [mut sends, mut receives] = <[[Vec<f64>; 2]; 2]>::default();
-    for side in (0..2).cycle().take(2 * ROUNDS) {
-        let (cluster, mut config) = (MockCluster::new(1).unwrap(), ClientConfig::new());
-        cluster.create_topic(TOPIC, PARTITIONS, 1).unwrap();
-        config.set("bootstrap.servers", cluster.bootstrap_servers()).set("log_level", "3");
-        let setup = Setup { config, registry, orders };
-        let (send, receive) = match side {
-            0 => (setup.typed_send().await, setup.typed_receive().await),
-            _ => (setup.raw_send().await, setup.raw_receive().await),
-        };
-        sends[side].push(send);
-        receives[side].push(receive);
+    let (orders, mut rounds) = (&Vec::from_iter(corpus.values.iter().map(framed)), Vec::new());
+    for _ in 0..ROUNDS {
+        let brokers = [broker(), broker()];
+        let [typed, raw] = brokers.each_ref().map(|(_, config)| Setup {
+            config: config.clone(),
+            registry,
+            orders,
+        });
+        rounds.push([
+            typed.typed_send().await,
+            raw.raw_send().await,
+            typed.typed_receive().await,
+            raw.raw_receive(true).await,
+            raw.raw_receive(false).await,
+        ]);
     }
-    [sends, receives]
+    rounds
 }
 
 pub(crate) fn run() {
     let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let times = tokio.block_on(measure(&Corpus::new(MESSAGES)));
+    let rounds = tokio.block_on(measure(&Corpus::new(MESSAGES)));
+    let [send, raw_send, receive, raw_receive, bare_receive] = std::array::from_fn(|column| {
+        let mut times: Vec<f64> = rounds.iter().map(|round| round[column]).collect();
+        *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+    });
     table(
         "Kafka, on the order workload: median time for one message",
         &["call", "typed", "raw rdkafka, without encoding or decoding", "ratio"],
     );
-    for (name, times) in ["send", "receive"].into_iter().zip(times) {
-        let [typed, raw] =
-            times.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1);
+    for (name, typed, raw) in [
+        ("send", send, raw_send),
+        ("receive key, value and headers", receive, raw_receive),
+        ("receive, where raw rdkafka ignores headers", receive, bare_receive),
+    ] {
         row(name, [time(typed), time(raw), format!("{:.2}x", typed / raw)]);
     }
 }

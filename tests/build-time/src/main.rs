@@ -39,6 +39,7 @@ impl Package {
         fs::create_dir_all(directory.join("src"))?;
         let head = "[workspace]\n[package]\nname = 'types'\nedition = '2024'\n[dependencies]";
         fs::write(directory.join("Cargo.toml"), format!("{head}\n{dependencies}"))?;
+        fs::copy(root().join("Cargo.lock"), directory.join("Cargo.lock"))?;
         Ok(Self(directory))
     }
 
@@ -65,7 +66,7 @@ impl Package {
         command
     }
 
-    /// Seconds on one core for the library, and for it and the program, once dependencies are built.
+    /// Seconds with one job for the library, and for it and the program, once dependencies are built.
     fn time(&self, profile: &str) -> Result<[f64; 2]> {
         run(self.cargo_build(profile).arg("--lib"))?;
         fs::write(self.library(), fs::read(self.library())?)?;
@@ -86,13 +87,17 @@ impl Package {
     }
 }
 
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
 fn run(command: &mut Command) -> Result<()> {
     if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }
 
-fn ours(schemas: &Path, root: &Path, work: &Path) -> Result<Package> {
+fn ours(schemas: &Path, work: &Path) -> Result<Package> {
     let features = "default-features = false, features = ['decimal', 'uuid']";
-    let runtime = format!("avro-runtime = {{ path = {:?}, {features} }}", root.join("runtime"));
+    let runtime = format!("avro-runtime = {{ path = {:?}, {features} }}", root().join("runtime"));
     let package = Package::new(work.join("ours"), &runtime)?;
     let generated =
         avro_build::Config::new().schemas(schemas).out_file(package.library()).compile()?;
@@ -117,9 +122,8 @@ fn theirs(schemas: &Path, work: &Path) -> Result<Package> {
 
 fn main() -> Result<()> {
     let schemas = PathBuf::from(std::env::args_os().nth(1).ok_or("name a directory of schemas")?);
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let work = root.join("target/build-time");
-    let (ours, theirs) = (ours(&schemas, &root, &work)?, theirs(&schemas, &work)?);
+    let work = root().join("target/build-time");
+    let (ours, theirs) = (ours(&schemas, &work)?, theirs(&schemas, &work)?);
 
     println!("| Build | This project | rsgen-avro |\n|---|---|---|");
     for profile in ["dev", "release"] {
