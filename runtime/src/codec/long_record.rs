@@ -2,7 +2,7 @@
 //! of its type share. The optimizer's time grows faster than a function does, so inlining would
 //! make them slow to compile.
 //!
-//! The first error is kept, and later calls do nothing. So generated code is one straight run.
+//! In reading, the first error is kept and later calls do nothing, so the code is one straight run.
 
 use super::plan::Evolved;
 use super::resolution::{Conversion, Marks, Resolution};

@@ -89,7 +89,7 @@ pub trait EncodeAs<T: ?Sized> {
     /// Whether null is one of the type's values.
     const IS_NULLABLE: bool = false;
 
-    /// Whether it is a scalar that [`to_word`](Self::to_word) writes.
+    /// Whether it has [`to_word`](Self::to_word), which is not called otherwise.
     const IS_WORD: bool = false;
 
     /// Whether `T` is a record that [`is_small`].
@@ -137,7 +137,7 @@ pub trait DecodeAs<'de, T> {
     /// How many branches the type adds to a union that also has null.
     const BRANCHES: usize = 1;
 
-    /// Whether it is a scalar that [`from_word`](Self::from_word) finds.
+    /// Whether it has [`from_word`](Self::from_word), which is not called otherwise.
     const IS_WORD: bool = false;
 
     /// Reads a value.

@@ -126,7 +126,7 @@ fn narrow<V: Copy + Display, T: TryFrom<V>>(value: V, target: &'static str) -> R
 }
 
 /// How many integers get room at once, at eight bytes each.
-const RUN: usize = 64;
+const RUN: usize = 16;
 
 /// Writes runs of integers that fit a word each in a loop without calls, and others one by one.
 #[inline(always)]

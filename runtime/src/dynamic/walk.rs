@@ -93,20 +93,23 @@ fn scalar<'a, 'de: 'a>(kind: &'a Kind, reader: &mut Reader<'de>) -> Result<Scala
 #[inline(never)]
 fn array<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B::Value> {
     reader.check_stack()?;
-    let mut items = Vec::new();
+    let (mut items, mut passed) = (Vec::new(), 0);
     let passed_width = match graph[ty].kind {
         Kind::Float if !B::TAKES_FLOATS => Some(size_of::<f32>()),
         Kind::Double if !B::TAKES_FLOATS => Some(size_of::<f64>()),
         _ => None,
     };
     while let Some(count) = reader.block()? {
-        if let Some(width) = passed_width {
-            reader.take(width.saturating_mul(count))?;
+        if passed_width.is_some_and(|width| reader.advance(width.saturating_mul(count))) {
+            passed += count;
             continue;
         }
         for _ in 0..count {
             let start = reader.rest();
-            items.push(value::<B>(graph, ty, reader).map_err(|error| error.in_item(items.len()))?);
+            items.push(
+                value::<B>(graph, ty, reader)
+                    .map_err(|error| error.in_item(passed + items.len()))?,
+            );
             reader.end_item::<B::Value>(start)?;
         }
     }

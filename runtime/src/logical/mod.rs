@@ -39,6 +39,13 @@ fn describe(logical: Logical, primitive: &str, size: Option<usize>) -> Json {
 macro_rules! held_as_underlying {
     ($([$($generics:tt)*] $marker:ty as $underlying:ty: $ty:ty;)*) => {$(
         impl<$($generics)*> $crate::codec::EncodeAs<$ty> for $marker {
+            const IS_WORD: bool = <$underlying as $crate::codec::EncodeAs<$ty>>::IS_WORD;
+
+            #[inline(always)]
+            fn to_word(value: Option<&$ty>) -> Option<(u64, usize)> {
+                <$underlying>::to_word(value)
+            }
+
             #[inline(always)]
             fn encode(value: &$ty, out: &mut Vec<u8>, depth: $crate::codec::Depth) -> $crate::Result<()> {
                 <$underlying>::encode(value, out, depth)
@@ -46,6 +53,13 @@ macro_rules! held_as_underlying {
         }
 
         impl<'de, $($generics)*> $crate::codec::DecodeAs<'de, $ty> for $marker {
+            const IS_WORD: bool = <$underlying as $crate::codec::DecodeAs<'de, $ty>>::IS_WORD;
+
+            #[inline(always)]
+            fn from_word(word: u64) -> Option<($ty, usize)> {
+                <$underlying>::from_word(word)
+            }
+
             #[inline(always)]
             fn decode(reader: &mut $crate::codec::Reader<'de>, plan: impl $crate::codec::Plan) -> $crate::Result<$ty> {
                 <$underlying>::decode(reader, plan)

@@ -94,6 +94,11 @@ fn errors_give_the_path_and_the_offset() {
         from_slice::<Option<bool>>(&hex("02 02 00 00 00 00 00 00 00 00")),
         "a boolean must be 0 or 1",
     );
+    let (floats, cut) = (avro_runtime::schema_of::<Vec<f32>>(), hex("02 00000000 04 00000000 00"));
+    assert_eq!(
+        fails(avro_runtime::validate(floats, &cut, &Limits::new()), "truncated").path(),
+        "[2]"
+    );
     fails(from_slice::<i64>(&[0x80; 11]), "overflows 64 bits");
     fails(from_slice::<Vec<u8>>(&hex("01")), "-1 is not a possible length");
 }
