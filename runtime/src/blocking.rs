@@ -139,7 +139,10 @@ impl<T: AvroType> AvroDeserializer<T> {
     where
         T: Lend<'de>,
     {
-        self.0.try_deserialize(payload, &()).unwrap_or_else(|| self.open(payload, &())?.decode())
+        match self.0.known(payload, &()) {
+            Some((resolver, body)) => resolver.decode_body(body),
+            None => self.open(payload, &())?.decode(),
+        }
     }
 
     /// See [`crate::AvroDeserializer::deserialize_into`].
@@ -148,7 +151,10 @@ impl<T: AvroType> AvroDeserializer<T> {
     where
         T: Lend<'de>,
     {
-        self.open(payload, &())?.decode_into(value)
+        match self.0.known(payload, &()) {
+            Some((resolver, body)) => resolver.decode_body_into(body, value),
+            None => self.open(payload, &())?.decode_into(value),
+        }
     }
 
     /// See [`crate::AvroDeserializer::deserialize_message`].
@@ -160,7 +166,11 @@ impl<T: AvroType> AvroDeserializer<T> {
     where
         T: Lend<'de>,
     {
-        payload.map(|payload| self.open(payload, headers)?.decode()).transpose()
+        let Some(payload) = payload else { return Ok(None) };
+        match self.0.known(payload, headers) {
+            Some((resolver, body)) => resolver.decode_body(body).map(Some),
+            None => self.open(payload, headers)?.decode().map(Some),
+        }
     }
 
     /// See [`crate::AvroDeserializer::open`].

@@ -233,10 +233,9 @@ fn try_decode<K: Key, V: DecodeOwned>(
         Some(None) => return Ok(None),
         key => key.flatten().transpose().map_err(in_key)?,
     };
-    match raw.payload().map(|value| values.try_deserialize(value, &headers)) {
-        Some(None) => Ok(None),
-        value => Ok(Some((key, value.flatten().transpose()?))),
-    }
+    let Some(payload) = raw.payload() else { return Ok(Some((key, None))) };
+    let Some((resolver, body)) = values.known(payload, &headers) else { return Ok(None) };
+    Ok(Some((key, Some(resolver.decode_body(body)?))))
 }
 
 fn in_key(error: Error) -> Error {

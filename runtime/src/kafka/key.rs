@@ -92,7 +92,7 @@ impl<T: Encode + DecodeOwned> Sealed<T, T> for Avro<T> {
         bytes: &[u8],
         headers: &impl Headers,
     ) -> Option<Result<T>> {
-        deserializer.try_deserialize(bytes, headers)
+        deserializer.known(bytes, headers).map(|(resolver, body)| resolver.decode_body(body))
     }
 
     async fn read(

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::SerdeConfig;
 use super::writers::{Opened, Writers};
+use crate::codec::Body;
 use crate::registry::background;
 use crate::wire::{Headers, SchemaId};
 use crate::{AvroType, Lend, Registry, Resolver, Result, Schema, try_schema_of};
@@ -44,8 +45,8 @@ impl<T: AvroType> AvroDeserializer<T> {
     where
         T: Lend<'de>,
     {
-        match self.try_deserialize(payload, &()) {
-            Some(result) => result,
+        match self.known(payload, &()) {
+            Some((resolver, body)) => resolver.decode_body(body),
             None => Box::pin(self.open(payload, &())).await?.decode(),
         }
     }
@@ -60,7 +61,10 @@ impl<T: AvroType> AvroDeserializer<T> {
     where
         T: Lend<'de>,
     {
-        self.open(payload, &()).await?.decode_into(value)
+        match self.known(payload, &()) {
+            Some((resolver, body)) => resolver.decode_body_into(body, value),
+            None => Box::pin(self.open(payload, &())).await?.decode_into(value),
+        }
     }
 
     /// Decodes a message in any format. No payload is a tombstone, and gives `None` without a
@@ -74,7 +78,10 @@ impl<T: AvroType> AvroDeserializer<T> {
         T: Lend<'de>,
     {
         let Some(payload) = payload else { return Ok(None) };
-        self.open(payload, headers).await?.decode().map(Some)
+        match self.known(payload, headers) {
+            Some((resolver, body)) => resolver.decode_body(body).map(Some),
+            None => Box::pin(self.open(payload, headers)).await?.decode().map(Some),
+        }
     }
 
     /// Finds the writer of a message in any format, to look at before decoding.
@@ -87,18 +94,15 @@ impl<T: AvroType> AvroDeserializer<T> {
         Ok(Datum { opened: self.writers.open(payload, headers).await?, target: self.target })
     }
 
-    /// Decodes a message if its ID is known.
+    /// The resolver and the body of a message, if its ID is known and its schema can be read.
     #[inline(always)]
-    pub(crate) fn try_deserialize<'de>(
+    pub(crate) fn known<'de>(
         &self,
         payload: &'de [u8],
         headers: &(impl Headers + ?Sized),
-    ) -> Option<Result<T::Value>>
-    where
-        T: Lend<'de>,
-    {
+    ) -> Option<(&Resolver<()>, Body<'de>)> {
         let (writer, bytes) = self.writers.known(payload, headers)?;
-        Some(writer.ready(bytes).and_then(|(resolver, body)| resolver.decode_body(body)))
+        Some((writer.prepared.as_ref().ok()?, writer.body(bytes)))
     }
 
     /// [`open`](Self::open) for the blocking deserializer.

@@ -70,9 +70,14 @@ impl<P> Writer<P> {
     #[inline(always)]
     pub(super) fn ready<'de>(&self, bytes: &'de [u8]) -> Result<(&P, Body<'de>)> {
         match &self.prepared {
-            Ok(prepared) => Ok((prepared, Body { bytes, is_unprefixed: self.has_raw_body })),
+            Ok(prepared) => Ok((prepared, self.body(bytes))),
             Err(error) => Err(self.unreadable(error)),
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn body<'de>(&self, bytes: &'de [u8]) -> Body<'de> {
+        Body { bytes, is_unprefixed: self.has_raw_body }
     }
 
     #[cold]
@@ -124,6 +129,18 @@ impl<P: Send + Sync + 'static> Writers<P> {
     /// The writer and the body of a message whose ID has a slot.
     #[inline(always)]
     pub(super) fn known<'de>(
+        &self,
+        payload: &'de [u8],
+        headers: &(impl Headers + ?Sized),
+    ) -> Option<(&Writer<P>, &'de [u8])> {
+        match self.config.format.read_usual(self.config.role, payload, headers) {
+            Some(Frame { id: id @ SchemaId::Id(_), body }) => Some((self.in_slot(id)?, body)),
+            _ => self.known_in_any_format(payload, headers),
+        }
+    }
+
+    #[inline(never)]
+    fn known_in_any_format<'de>(
         &self,
         payload: &'de [u8],
         headers: &(impl Headers + ?Sized),

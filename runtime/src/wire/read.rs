@@ -32,7 +32,7 @@ impl WireFormat {
     /// The same, with `None` for a message that names no schema. A malformed header is an error.
     ///
     /// A bare datum that happens to start like this format's prefix cannot be told from one.
-    #[inline]
+    #[inline(always)]
     pub fn read_optional<'m>(
         &self,
         role: Role,
@@ -74,6 +74,20 @@ impl WireFormat {
             Format::Bare => return Ok(None),
         };
         Ok(Some(Frame { id: in_header, body: payload }))
+    }
+
+    /// The frame of most messages: Confluent's prefix, with no header that overrides it.
+    #[cfg(feature = "registry")]
+    #[inline(always)]
+    pub(crate) fn read_usual<'m>(
+        &self,
+        role: Role,
+        payload: &'m [u8],
+        headers: &(impl Headers + ?Sized),
+    ) -> Option<Frame<'m>> {
+        let is_usual = matches!(self.0, Format::ConfluentId)
+            && headers.last_value(confluent_header_name(role)).is_none();
+        if is_usual { confluent_prefix(payload) } else { None }
     }
 
     /// Why `payload` names no schema.

@@ -18,7 +18,7 @@ use serde_avro_fast::ser::SerializerConfig;
 use crate::corpus::{Corpus, MESSAGES};
 use crate::evolution::{Change, earlier_schema};
 use crate::timing::{Contender, each, encoding, race, row, table, time, whole};
-use crate::workloads::{Cart, Item, Status};
+use crate::workloads::{Cart, Item, Order, Status};
 
 #[derive(AvroRecord)]
 struct DerivedItem {
@@ -69,6 +69,30 @@ pub(crate) fn run() {
     compare("`to_vec`", each(&corpus.values, to_vec), fast_to_vec, "serde_avro_fast's");
     with_registry(&corpus);
     schema_work(&corpus);
+    small_messages();
+}
+
+/// Where the fixed cost of a frame shows most.
+fn small_messages() {
+    let (corpus, registry) =
+        (Corpus::<Order>::new(MESSAGES), blocking::Registry::new("mock://").unwrap());
+    let serializer = blocking::AvroSerializer::<Order>::for_topic(&registry, "orders").unwrap();
+    let deserializer = blocking::AvroDeserializer::<Order>::new(&registry);
+    let framed = |order| serializer.serialize(order).unwrap().to_vec();
+    let messages: Vec<Vec<u8>> = corpus.values.iter().map(framed).collect();
+    assert!(
+        messages
+            .iter()
+            .map(|message| deserializer.deserialize(message).unwrap())
+            .eq(corpus.values.clone())
+    );
+
+    table("Interfaces, on the order workload", &["call", "time", "compared"]);
+    let serialize =
+        encoding(&corpus.values, |order, out| serializer.serialize_into(order, out).unwrap());
+    compare("`AvroSerializer`, blocking", serialize, corpus.our_encode(), "`encode`");
+    let deserialize = each(&messages, |message| deserializer.deserialize(message));
+    compare("`AvroDeserializer`, blocking", deserialize, corpus.our_decode(), "`from_slice`");
 }
 
 fn other_source<T: Encode + DecodeOwned>(source: &str, corpus: &Corpus<Cart>) {
