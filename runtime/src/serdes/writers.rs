@@ -22,6 +22,9 @@ const OVERFLOW: u64 = 1024;
 
 /// A writer's schema and what was prepared for it. A failure to prepare is kept too: it is as
 /// unchanging as the two schemas are.
+///
+/// All threads read it for each message, so it shares no cache line with what one of them writes.
+#[repr(align(128))]
 pub(super) struct Writer<P> {
     pub(super) id: SchemaId,
     pub(super) schema: Schema,
@@ -30,6 +33,8 @@ pub(super) struct Writer<P> {
     has_raw_body: bool,
 }
 
+/// Aligned for the same reason as a [`Writer`].
+#[repr(align(128))]
 pub(super) struct Writers<P> {
     pub(super) registry: Registry,
     pub(super) config: SerdeConfig,
