@@ -97,9 +97,9 @@ impl Codec {
             #encode {
                 const IS_SMALL: bool = #rt::is_small::<#value>();
 
-                #[inline(never)]
+                #[inline]
                 fn encode(value: &#value, out: &mut #rt::Buffer, depth: #rt::Depth) -> #rt::Result<()> {
-                    <Self as #rt::EncodeAs<#value>>::encode_inlined(value, out, depth)
+                    #rt::encode_shared::<Self, _>(value, out, depth)
                 }
 
                 #[inline(always)]

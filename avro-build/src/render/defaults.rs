@@ -89,6 +89,7 @@ impl Place<'_> {
         );
         quote! {
             impl #default for #name {
+                #[inline]
                 fn default() -> Self {
                     Self { #(#fields: #values,)* }
                 }

@@ -262,6 +262,7 @@ impl Place<'_> {
                 (uses[&ty.to_string()] == 1).then(|| {
                     quote! {
                         impl #from<#ty> for #name {
+                            #[inline]
                             fn from(value: #ty) -> Self {
                                 Self::#ident(#value)
                             }

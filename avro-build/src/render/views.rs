@@ -42,6 +42,7 @@ impl Place<'_> {
             #declaration
 
             impl #from<#view<'_>> for #owned {
+                #[inline]
                 fn from(view: #view<'_>) -> Self {
                     #conversion
                 }

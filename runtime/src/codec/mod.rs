@@ -43,7 +43,7 @@ pub(crate) use self::plan::Program;
 pub use self::plan::{Plan, Same};
 pub(crate) use self::reader::Body;
 pub use self::reader::Reader;
-pub use self::record::{RecordReader, RecordWriter, default_value, is_small};
+pub use self::record::{RecordReader, RecordWriter, default_value, encode_shared, is_small};
 pub(crate) use self::record::{decode_hot, encode_hot};
 pub use self::resolution::marks;
 pub use self::union::{

@@ -102,6 +102,13 @@ impl<'r, 'de, P: Plan> RecordReader<'r, 'de, P> {
     }
 }
 
+/// The one copy of a short record's encoder that its callers share. Being generic, it is compiled
+/// only if a program uses it.
+#[inline(never)]
+pub fn encode_shared<M: EncodeAs<T>, T>(value: &T, out: &mut Vec<u8>, depth: Depth) -> Result<()> {
+    M::encode_inlined(value, out, depth)
+}
+
 /// Whether a call would be a large part of the time for a record `T`, so that it is worth another
 /// copy of its code where it is a whole datum or an array's item.
 pub const fn is_small<T>() -> bool {
