@@ -208,6 +208,7 @@ impl<'de> Reader<'de> {
     }
 
     /// Takes a decimal of up to eight bytes, which are sign-extended without a loop over them.
+    #[cfg(feature = "decimal")]
     #[inline(always)]
     pub(crate) fn small_unscaled(&mut self, size: Option<usize>) -> Option<i64> {
         let (length, content) = match (size, self.rest()) {
