@@ -1,4 +1,5 @@
-//! Reads what a reader's inlined paths leave: numbers of several bytes, and everything invalid.
+//! Reads what a reader's inlined paths leave: varints that no word holds, lengths and counts from
+//! 64 on, and everything invalid.
 
 use super::faults::{EMPTY_ITEMS, bad_varint, cut_short, malformed, not_int};
 use super::varint;
@@ -19,11 +20,6 @@ impl<'de> Cursor<'de> {
 
     #[inline(never)]
     pub(super) fn long(&mut self) -> Result<i64> {
-        self.number()
-    }
-
-    #[inline(always)]
-    fn number(&mut self) -> Result<i64> {
         let (value, length) = varint::from_bytes(self.rest)
             .ok_or_else(|| bad_varint(self.offset(), self.rest.len()))?;
         self.rest = &self.rest[length..];
@@ -32,7 +28,7 @@ impl<'de> Cursor<'de> {
 
     #[inline(never)]
     pub(super) fn int(&mut self) -> Result<i32> {
-        let (start, value) = (self.offset(), self.number()?);
+        let (start, value) = (self.offset(), self.long()?);
         value.try_into().map_err(|_| not_int(start, value))
     }
 
@@ -54,7 +50,7 @@ impl<'de> Cursor<'de> {
 
     #[inline]
     fn length(&mut self) -> Result<usize> {
-        let (start, length) = (self.offset(), self.number()?);
+        let (start, length) = (self.offset(), self.long()?);
         usize::try_from(length)
             .map_err(|_| malformed(start, format_args!("{length} is not a possible length")))
     }

@@ -47,8 +47,8 @@ impl<'r> Resolution<'r> {
         Some(Self { program, fields, trailing, marks, next_change: record.first_change })
     }
 
-    /// Moves the reader to the changed field at `position`, and returns its step if it cannot then
-    /// be read as it is.
+    /// Moves the reader to the changed field at `position`, and returns its conversion if it cannot
+    /// then be read as it is.
     #[inline(always)]
     pub(super) fn steer(
         &mut self,
