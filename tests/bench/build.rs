@@ -14,8 +14,11 @@ fn main() -> Result<(), avro_build::Error> {
     let stamps = ["Science", "Template", "Difference"]
         .map(|cutout| format!("topLevelRecord.cutout{cutout}.stampData"));
     for set in ["debezium", "fineract", "fink-ztf-v2", "venice-v2"] {
-        let config =
-            Config::new().schemas(Path::new(&sets).join(set).join("schemas")).name(set).serde(true);
+        let config = Config::new()
+            .schemas(Path::new(&sets).join(set).join("schemas"))
+            .name(set)
+            .serde(true)
+            .views(true);
         // The peers want bytes as bytes, not as a sequence.
         let bytes = stamps.iter().filter(|_| set == "fink-ztf-v2");
         bytes

@@ -1,13 +1,13 @@
 //! The headline ratios as a bar chart.
 
-use crate::codec::{Measured, OPERATIONS};
+use crate::operations::{OPERATIONS, Times};
 use crate::timing::geometric_mean;
 
 const LEFT: f64 = 150.0;
 const BARS_WIDTH: f64 = 420.0;
 const ROW: f64 = 34.0;
 
-pub(crate) fn svg(all: &[Measured]) -> String {
+pub(crate) fn svg(all: &[&Times]) -> String {
     let means: Vec<f64> = (0..OPERATIONS.len())
         .map(|at| geometric_mean(all.iter().map(|m| m.fast[at] / m.ours[at])))
         .collect();

@@ -1,43 +1,32 @@
 //! The six workloads, through the bare codec.
 
-use avro_runtime::{decode_into, from_slice};
-use serde_avro_fast::from_datum_slice;
-
 use crate::corpus::{Corpus, MESSAGES, Message};
-use crate::evolution::{Change, earlier_schema};
-use crate::timing::{each, encoding, geometric_mean, race, row, speedup, table};
-use crate::{apache, chart, protobuf, workloads};
+use crate::operations::{self, Times, Workload, borrowed};
+use crate::timing::{each, encoding, geometric_mean, race, row, table};
+use crate::workloads::{
+    Cart, CartView, Ledger, LedgerView, Order, OrderView, Telemetry, TelemetryView, Tick, Wide,
+    WideView,
+};
+use crate::{apache, chart, protobuf};
 
-pub(crate) const OPERATIONS: [&str; 5] =
-    ["encode", "decode, owned", "decode, reused", "decode, borrowed", "decode, evolved"];
-
-pub(crate) struct Measured {
-    pub(crate) name: &'static str,
-    bytes: usize,
-    /// For each of the operations.
-    pub(crate) ours: [f64; 5],
-    pub(crate) fast: [f64; 5],
-    /// Encode, decode, and decode through `Value` with a reader's schema.
+struct Measured {
+    times: Times,
+    /// Its time to encode, to decode, and to decode through `Value` with a reader's schema.
     apache: [f64; 3],
-    /// Encode and decode.
+    /// Our speed over it, in encoding and in decoding.
     prost: [f64; 2],
 }
 
-/// `borrowed` times our view and the peer's; its type has a lifetime, which only a closure can name.
 fn measure<
     T: Message,
     A: serde::Serialize + serde::de::DeserializeOwned,
     P: prost::Message + Default + PartialEq + for<'v> From<&'v T>,
 >(
     name: &'static str,
-    borrowed: impl Fn(&Corpus<T>) -> [f64; 2],
+    borrowed: fn(&Corpus<T>) -> [f64; 2],
 ) -> Measured {
-    let corpus = Corpus::<T>::new(MESSAGES);
-    let evolved = Corpus::<T>::written_as(
-        earlier_schema(&corpus.schema, &[Change::Add, Change::Drop, Change::Promote]),
-        MESSAGES,
-    );
-
+    let workload = Workload::<T>::new(MESSAGES);
+    let corpus = &workload.same;
     let protos: Vec<P> = corpus.values.iter().map(P::from).collect();
     let proto_data: Vec<Vec<u8>> = protos.iter().map(P::encode_to_vec).collect();
     assert!(
@@ -46,55 +35,28 @@ fn measure<
             .map(|datum| P::decode(&datum[..]).unwrap())
             .eq(corpus.values.iter().map(P::from))
     );
-
-    let [encode, fast_encode, prost_encode] = race([
+    let [encode, prost_encode, decode, prost_decode] = race([
         corpus.our_encode(),
-        corpus.fast_encode(),
         encoding(&protos, |proto, buffer| proto.encode(buffer).unwrap()),
-    ]);
-    let mut reused = corpus.values[0].clone();
-    let [owned, reuse, resolved, fast_owned, fast_resolved, prost_decode] = race([
         corpus.our_decode(),
-        each(&corpus.data, |datum| decode_into(datum, std::hint::black_box(&mut reused)).unwrap()),
-        evolved.our_resolve(),
-        corpus.fast_decode(),
-        evolved.fast_decode(),
         each(&proto_data, |datum| P::decode(&datum[..])),
     ]);
-    let [view, fast_view] = borrowed(&corpus);
     Measured {
-        name,
-        bytes: corpus.mean_bytes(),
-        ours: [encode, owned, reuse, view, resolved],
-        fast: [fast_encode, fast_owned, fast_owned, fast_view, fast_resolved],
-        apache: apache::measure::<T, A>(&corpus, &evolved),
-        prost: [prost_encode, prost_decode],
+        times: workload.time(name, borrowed),
+        apache: apache::measure::<T, A>(corpus, &workload.evolved),
+        prost: [prost_encode / encode, prost_decode / decode],
     }
 }
 
-macro_rules! workloads {
-    ($($name:literal $owned:ident $view:ident $apache:ty,)*) => {[$(
-        measure::<workloads::$owned, $apache, protobuf::$owned>($name, |corpus| {
-            for datum in &corpus.data {
-                assert_eq!(from_slice::<workloads::$view>(datum).unwrap(), from_datum_slice(datum, &corpus.fast).unwrap());
-            }
-            race([
-                each(&corpus.data, |datum| from_slice::<workloads::$view>(datum)),
-                each(&corpus.data, |datum| from_datum_slice::<workloads::$view>(datum, &corpus.fast)),
-            ])
-        })
-    ),*]};
-}
-
 pub(crate) fn run(chart_file: Option<&str>) {
-    let all = workloads! {
-        "order" Order OrderView workloads::Order,
-        "tick" Tick Tick workloads::Tick,
-        "wide" Wide WideView workloads::Wide,
-        "cart" Cart CartView workloads::Cart,
-        "telemetry" Telemetry TelemetryView workloads::Telemetry,
-        "ledger" Ledger LedgerView apache::Ledger,
-    };
+    let all = [
+        measure::<Order, Order, protobuf::Order>("order", borrowed!(OrderView)),
+        measure::<Tick, Tick, protobuf::Tick>("tick", borrowed!(Tick)),
+        measure::<Wide, Wide, protobuf::Wide>("wide", borrowed!(WideView)),
+        measure::<Cart, Cart, protobuf::Cart>("cart", borrowed!(CartView)),
+        measure::<Telemetry, Telemetry, protobuf::Telemetry>("telemetry", borrowed!(TelemetryView)),
+        measure::<Ledger, apache::Ledger, protobuf::Ledger>("ledger", borrowed!(LedgerView)),
+    ];
     let means = |columns: usize, ratio: &dyn Fn(&Measured, usize) -> f64| {
         let mean = |column| {
             format!(
@@ -105,17 +67,9 @@ pub(crate) fn run(chart_file: Option<&str>) {
         row("geometric mean", (0..columns).map(mean));
     };
 
-    table(
-        "Speed over serde_avro_fast, and our time for one message",
-        &[&["workload"], &OPERATIONS[..]].concat(),
-    );
-    for Measured { name, bytes, ours, fast, .. } in &all {
-        row(
-            &format!("{name} ({bytes} B)"),
-            (0..5).map(|column| speedup(ours[column], fast[column])),
-        );
-    }
-    means(5, &|measured, column| measured.fast[column] / measured.ours[column]);
+    let times = all.each_ref().map(|measured| &measured.times);
+    operations::print("Speed over serde_avro_fast, and our time for one message", times);
+    means(5, &|Measured { times, .. }, column| times.fast[column] / times.ours[column]);
 
     let columns = [
         "workload",
@@ -126,20 +80,21 @@ pub(crate) fn run(chart_file: Option<&str>) {
         "decode",
         "our evolved time over same-schema",
     ];
-    let ratio = |Measured { ours, apache, prost, .. }: &Measured, column: usize| {
+    let ratio = |Measured { times: Times { ours, .. }, apache, prost, .. }: &Measured,
+                 column: usize| {
         [
             apache[0] / ours[0],
             apache[1] / ours[1],
             apache[2] / ours[4],
-            prost[0] / ours[0],
-            prost[1] / ours[1],
+            prost[0],
+            prost[1],
             ours[4] / ours[1],
         ][column]
     };
     table("Speed over the other peers", &columns);
     for measured in &all {
         row(
-            measured.name,
+            measured.times.name,
             (0..6).map(|column| {
                 format!("{:.*}x", if column == 5 { 2 } else { 1 }, ratio(measured, column))
             }),
@@ -147,6 +102,6 @@ pub(crate) fn run(chart_file: Option<&str>) {
     }
     means(6, &ratio);
     if let Some(file) = chart_file {
-        std::fs::write(file, chart::svg(&all)).expect("the chart's file can be written");
+        std::fs::write(file, chart::svg(&times)).expect("the chart's file can be written");
     }
 }

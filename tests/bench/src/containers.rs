@@ -8,10 +8,17 @@ use serde_avro_fast::ser::SerializerConfig;
 
 use crate::corpus::{Corpus, MESSAGES, Message};
 use crate::timing::{race, row, speedup, table, whole};
-use crate::workloads::{Cart, Order, Wide};
+use crate::workloads::{Batch, Cart, Order, Wide};
 
-fn measure<T: Message>(name: &str, codec: Codec, compression: fast::Compression) {
-    let corpus = Corpus::<T>::new(MESSAGES);
+fn measure<T: Message>(name: &str, count: usize, codec: Codec) {
+    let level = fast::CompressionLevel::default();
+    let compression = match codec {
+        Codec::Deflate => fast::Compression::Deflate { level },
+        Codec::Snappy => fast::Compression::Snappy,
+        Codec::Zstandard => fast::Compression::Zstandard { level },
+        _ => fast::Compression::Null,
+    };
+    let corpus = Corpus::<T>::new(count);
     let ours = |file: &mut Vec<u8>| {
         file.clear();
         let mut writer = WriterOptions::new().codec(codec).open::<T, _>(file).unwrap();
@@ -43,16 +50,16 @@ fn measure<T: Message>(name: &str, codec: Codec, compression: fast::Compression)
     let file = our_file.clone();
     let mut reused = corpus.values[0].clone();
     let [write, fast_write, read, reuse, fast_read] = race([
-        whole(MESSAGES, || ours(&mut our_file)),
-        whole(MESSAGES, || theirs(&mut their_file)),
-        whole(MESSAGES, || {
+        whole(count, || ours(&mut our_file)),
+        whole(count, || theirs(&mut their_file)),
+        whole(count, || {
             Reader::<T, _>::new(&file[..]).unwrap().for_each(|value| _ = black_box(&value))
         }),
-        whole(MESSAGES, || {
+        whole(count, || {
             let mut reader = Reader::<T, _>::new(&file[..]).unwrap();
             while reader.read_into(black_box(&mut reused)).unwrap() {}
         }),
-        whole(MESSAGES, || {
+        whole(count, || {
             fast::Reader::from_slice(&file)
                 .unwrap()
                 .deserialize::<T>()
@@ -70,12 +77,10 @@ pub(crate) fn run() {
         "Container files: speed over serde_avro_fast, and our time for one record",
         &["workload and codec", "write", "read", "read, reused"],
     );
-    measure::<Order>("order", Codec::Null, fast::Compression::Null);
-    measure::<Wide>("wide", Codec::Null, fast::Compression::Null);
-    measure::<Cart>("cart", Codec::Null, fast::Compression::Null);
-    measure::<Cart>(
-        "cart",
-        Codec::Deflate,
-        fast::Compression::Deflate { level: fast::CompressionLevel::default() },
-    );
+    measure::<Order>("order", MESSAGES, Codec::Null);
+    measure::<Wide>("wide", MESSAGES, Codec::Null);
+    measure::<Batch>("batch", 1, Codec::Null);
+    for codec in [Codec::Null, Codec::Deflate, Codec::Snappy, Codec::Zstandard] {
+        measure::<Cart>("cart", MESSAGES, codec);
+    }
 }

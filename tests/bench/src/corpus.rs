@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_avro_fast::ser::SerializerConfig;
 use serde_avro_fast::{from_datum_slice, to_datum};
 
-use crate::timing::{Contender, each, encoding, race};
+use crate::timing::{Contender, each, encoding};
 
 /// Enough different messages that the processor cannot learn their branches.
 pub(crate) const MESSAGES: usize = 8192;
@@ -86,10 +86,5 @@ impl<T: Message> Corpus<T> {
 
     pub(crate) fn fast_decode(&self) -> Contender<'_> {
         each(&self.data, |datum| from_datum_slice::<T>(datum, &self.fast))
-    }
-
-    /// Our time and serde_avro_fast's, for encoding and then for decoding.
-    pub(crate) fn against_fast(&self) -> [f64; 4] {
-        race([self.our_encode(), self.fast_encode(), self.our_decode(), self.fast_decode()])
     }
 }

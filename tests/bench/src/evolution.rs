@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::corpus::{Corpus, MESSAGES, Message};
 use crate::timing::{race, row, table};
-use crate::workloads::{Cart, Order, Tick, Wide};
+use crate::workloads::{Batch, Cart, Order, Tick, Wide};
 
 /// What has happened to the record since the writer's version.
 #[derive(Clone, Copy)]
@@ -22,15 +22,20 @@ pub(crate) enum Change {
     Reorder,
 }
 
+/// A change that the record has no field for is left out.
 pub(crate) fn earlier_schema(current: &Schema, changes: &[Change]) -> Schema {
     let mut schema: Value = serde_json::from_str(current.json()).unwrap();
-    let fields = schema["fields"].as_array_mut().unwrap();
+    // A record that only wraps an array of records changes in its items.
+    let items = "/fields/0/type/items/fields";
+    let is_wrapper = schema["fields"][1].is_null() && schema.pointer(items).is_some();
+    let fields = schema.pointer_mut(if is_wrapper { items } else { "/fields" });
+    let fields = fields.and_then(Value::as_array_mut).unwrap();
     for change in changes {
         match change {
             Change::Add => {
-                drop(fields.remove(
-                    fields.iter().rposition(|field| field.get("default").is_some()).unwrap(),
-                ))
+                if let Some(at) = fields.iter().rposition(|field| field.get("default").is_some()) {
+                    fields.remove(at);
+                }
             }
             Change::Drop => {
                 fields.insert(fields.len() / 2, json!({ "name": "retired", "type": "string" }))
@@ -50,12 +55,11 @@ pub(crate) fn earlier_schema(current: &Schema, changes: &[Change]) -> Schema {
     Schema::parse(&schema.to_string()).unwrap()
 }
 
-fn measure<T: Message>(name: &str) {
-    let same = Corpus::<T>::new(MESSAGES);
+fn measure<T: Message>(name: &str, count: usize) {
+    let same = Corpus::<T>::new(count);
     let cells =
         [Change::Add, Change::Drop, Change::Promote, Change::Move, Change::Reorder].map(|change| {
-            let evolved =
-                Corpus::<T>::written_as(earlier_schema(&same.schema, &[change]), MESSAGES);
+            let evolved = Corpus::<T>::written_as(earlier_schema(&same.schema, &[change]), count);
             let [ours, fast, unchanged] =
                 race([evolved.our_resolve(), evolved.fast_decode(), same.our_decode()]);
             format!("{:.1}x ({:.2})", fast / ours, ours / unchanged)
@@ -76,8 +80,9 @@ pub(crate) fn run() {
             "fields reversed",
         ],
     );
-    measure::<Order>("order");
-    measure::<Tick>("tick");
-    measure::<Wide>("wide");
-    measure::<Cart>("cart");
+    measure::<Order>("order", MESSAGES);
+    measure::<Tick>("tick", MESSAGES);
+    measure::<Wide>("wide", MESSAGES);
+    measure::<Cart>("cart", MESSAGES);
+    measure::<Batch>("batch", 1);
 }

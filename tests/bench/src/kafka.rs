@@ -4,51 +4,58 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use avro_runtime::kafka::rdkafka::consumer::{Consumer as _, StreamConsumer};
+use avro_runtime::kafka::rdkafka::message::BorrowedMessage;
 use avro_runtime::kafka::rdkafka::mocking::MockCluster;
 use avro_runtime::kafka::rdkafka::producer::{
     DefaultProducerContext, FutureProducer, FutureRecord,
 };
-use avro_runtime::kafka::rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
+use avro_runtime::kafka::rdkafka::{ClientConfig, Message as _, Offset, TopicPartitionList};
 use avro_runtime::kafka::{Consumer, Producer};
-use avro_runtime::{AvroSerializer, Registry, SerdeConfig};
+use avro_runtime::{AvroSerializer, Registry, SerdeConfig, from_slice};
+use serde_avro_fast::from_datum_slice;
 
-use crate::corpus::{Corpus, MESSAGES};
+use crate::corpus::{Corpus, MESSAGES, Message};
 use crate::timing::{row, table, time};
-use crate::workloads::Order;
+use crate::workloads::{Order, Telemetry};
 
 const ROUNDS: usize = 21;
-const TOPIC: &str = "orders";
+const TOPIC: &str = "bench";
 /// The broker keeps 5 MB of each partition, so the messages are spread.
 const PARTITIONS: i32 = 8;
-const COUNT: usize = 10 * MESSAGES;
+const FRAME_BYTES: usize = 5;
+
+/// A key, a value, and the value's message.
+type Record<'c, T> = (String, &'c T, Vec<u8>);
 
 /// A broker with one topic, and the messages for it.
-struct Setup<'c> {
+struct Setup<'c, T> {
     config: ClientConfig,
     registry: &'c Registry,
-    orders: &'c [(&'c Order, Vec<u8>)],
+    records: &'c [Record<'c, T>],
+    /// How many are sent in a round.
+    count: usize,
 }
 
-async fn per_message(work: impl Future<Output = ()>) -> f64 {
-    let start = Instant::now();
-    work.await;
-    start.elapsed().as_nanos() as f64 / COUNT as f64
-}
+impl<'c, T: Message + Send + 'static> Setup<'c, T> {
+    async fn per_message(&self, work: impl Future<Output = ()>) -> f64 {
+        let start = Instant::now();
+        work.await;
+        start.elapsed().as_nanos() as f64 / self.count as f64
+    }
 
-/// Times all but the first message, whose wait for the connection would drown the rest.
-async fn receiving(mut receive: impl AsyncFnMut()) -> f64 {
-    receive().await;
-    per_message(async {
-        for _ in 0..COUNT {
-            receive().await
-        }
-    })
-    .await
-}
+    /// Times all but the first message, whose wait for the connection would drown the rest.
+    async fn receiving(&self, mut receive: impl AsyncFnMut()) -> f64 {
+        receive().await;
+        self.per_message(async {
+            for _ in 0..self.count {
+                receive().await
+            }
+        })
+        .await
+    }
 
-impl Setup<'_> {
-    fn orders(&self) -> impl Iterator<Item = &(&Order, Vec<u8>)> {
-        self.orders.iter().cycle().take(COUNT)
+    fn records(&self) -> impl Iterator<Item = &Record<'c, T>> {
+        self.records.iter().cycle().take(self.count)
     }
 
     fn consumer_config(&self) -> (ClientConfig, TopicPartitionList) {
@@ -62,12 +69,12 @@ impl Setup<'_> {
 
     async fn typed_send(&self) -> f64 {
         let producer =
-            Producer::<String, Order>::new(&self.config, self.registry, TOPIC).await.unwrap();
-        producer.send("", self.orders[0].0).await.unwrap().await.unwrap();
-        per_message(async {
-            let mut deliveries = Vec::with_capacity(COUNT);
-            for (order, _) in self.orders() {
-                deliveries.push(producer.send(&order.customer, order).await.unwrap());
+            Producer::<String, T>::new(&self.config, self.registry, TOPIC).await.unwrap();
+        producer.send("", self.records[0].1).await.unwrap().await.unwrap();
+        self.per_message(async {
+            let mut deliveries = Vec::with_capacity(self.count);
+            for (key, value, _) in self.records() {
+                deliveries.push(producer.send(key, value).await.unwrap());
             }
             for delivery in deliveries {
                 delivery.await.unwrap();
@@ -81,11 +88,11 @@ impl Setup<'_> {
         config.set("partitioner", "murmur2_random").set("enable.idempotence", "true");
         let producer: FutureProducer = config.create().unwrap();
         let record = |key, message| FutureRecord::to(TOPIC).key(key).payload(message);
-        producer.send(record("", &self.orders[0].1), Duration::ZERO).await.unwrap();
-        per_message(async {
-            let mut deliveries = Vec::with_capacity(COUNT);
-            for (order, message) in self.orders() {
-                deliveries.push(producer.send_result(record(&order.customer, message)).unwrap());
+        producer.send(record("", &self.records[0].2), Duration::ZERO).await.unwrap();
+        self.per_message(async {
+            let mut deliveries = Vec::with_capacity(self.count);
+            for (key, _, message) in self.records() {
+                deliveries.push(producer.send_result(record(key, message)).unwrap());
             }
             for delivery in deliveries {
                 delivery.await.unwrap().unwrap();
@@ -97,22 +104,21 @@ impl Setup<'_> {
     async fn typed_receive(&self) -> f64 {
         let ((config, partitions), serde) = (self.consumer_config(), SerdeConfig::new);
         let mut consumer =
-            Consumer::<String, Order>::with_config(&config, self.registry, &[], serde(), serde())
+            Consumer::<String, T>::with_config(&config, self.registry, &[], serde(), serde())
                 .unwrap();
         consumer.client().assign(&partitions).unwrap();
-        receiving(async || _ = black_box(&consumer.recv().await.unwrap())).await
+        self.receiving(async || _ = black_box(&consumer.recv().await.unwrap())).await
     }
 
-    /// It also stores each offset. The typed consumer must look for headers, since Confluent's format
-    /// can name the schema in one.
-    async fn raw_receive(&self, with_headers: bool) -> f64 {
+    /// It also stores each offset.
+    async fn raw_receive(&self, handle: impl Fn(&BorrowedMessage<'_>)) -> f64 {
         let (mut config, partitions) = self.consumer_config();
         let consumer: StreamConsumer =
             config.set("enable.auto.offset.store", "false").create().unwrap();
         consumer.assign(&partitions).unwrap();
-        receiving(async || {
+        self.receiving(async || {
             let message = consumer.recv().await.unwrap();
-            black_box((message.key(), message.payload(), with_headers.then(|| message.headers())));
+            handle(&message);
             consumer.store_offset_from_message(&message).unwrap();
         })
         .await
@@ -126,46 +132,75 @@ fn broker() -> (MockCluster<'static, DefaultProducerContext>, ClientConfig) {
     (cluster, config)
 }
 
-/// Each side has a broker of its own in each round.
-async fn measure(corpus: &Corpus<Order>) -> Vec<[f64; 5]> {
-    let registry = &Registry::new("mock://").unwrap();
-    let serializer = AvroSerializer::<Order>::for_topic(registry, TOPIC).await.unwrap();
-    let framed = |order| (order, serializer.serialize(order).unwrap());
-    let (orders, mut rounds) = (&Vec::from_iter(corpus.values.iter().map(framed)), Vec::new());
+/// What the typed consumer gives, made with `decode`. It must look for headers, since Confluent's
+/// format can name the schema in one.
+fn by_hand<T>(message: &BorrowedMessage<'_>, decode: impl Fn(&[u8]) -> T) {
+    let key = message.key().map(|key| str::from_utf8(key).unwrap().to_owned());
+    let value = message.payload().map(|payload| decode(&payload[FRAME_BYTES..]));
+    black_box(&(key, value, message.headers()));
+}
+
+/// The typed side's time over the raw side's, for each row. Each has its own broker in each round.
+async fn measure<T: Message + Send + 'static>(count: usize) -> [String; 5] {
+    let (corpus, registry) = (Corpus::<T>::new(MESSAGES), &Registry::new("mock://").unwrap());
+    let serializer = AvroSerializer::<T>::for_topic(registry, TOPIC).await.unwrap();
+    let record = |(at, value)| (format!("key-{at}"), value, serializer.serialize(value).unwrap());
+    let records = &Vec::from_iter(corpus.values.iter().enumerate().map(record));
+    let ours = |datum: &[u8]| from_slice::<T>(datum).unwrap();
+    let theirs = |datum: &[u8]| from_datum_slice::<T>(datum, &corpus.fast).unwrap();
+    let mut rounds = Vec::new();
     for _ in 0..ROUNDS {
         let brokers = [broker(), broker()];
-        let [typed, raw] = brokers.each_ref().map(|(_, config)| Setup {
+        let setup = |(_, config): &(_, ClientConfig)| Setup {
             config: config.clone(),
             registry,
-            orders,
-        });
+            records,
+            count,
+        };
+        let [typed, raw] = brokers.each_ref().map(setup);
+        let send = [typed.typed_send().await, raw.raw_send().await];
+        let receive = typed.typed_receive().await;
         rounds.push([
-            typed.typed_send().await,
-            raw.raw_send().await,
-            typed.typed_receive().await,
-            raw.raw_receive(true).await,
-            raw.raw_receive(false).await,
+            send,
+            [
+                receive,
+                raw.raw_receive(|m| _ = black_box((m.key(), m.payload(), m.headers()))).await,
+            ],
+            [receive, raw.raw_receive(|m| _ = black_box((m.key(), m.payload()))).await],
+            [receive, raw.raw_receive(|message| by_hand(message, ours)).await],
+            [receive, raw.raw_receive(|message| by_hand(message, theirs)).await],
         ]);
     }
-    rounds
+    std::array::from_fn(|at| {
+        let [typed, raw] = [0, 1].map(|side| {
+            let mut times = Vec::from_iter(rounds.iter().map(|round| round[at][side]));
+            *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
+        });
+        format!("{:.2}x ({})", typed / raw, time(typed))
+    })
 }
 
 pub(crate) fn run() {
     let tokio = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let rounds = tokio.block_on(measure(&Corpus::new(MESSAGES)));
-    let [send, raw_send, receive, raw_receive, bare_receive] = std::array::from_fn(|column| {
-        let mut times: Vec<f64> = rounds.iter().map(|round| round[column]).collect();
-        *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
-    });
+    let columns = [
+        tokio.block_on(measure::<Order>(10 * MESSAGES)),
+        tokio.block_on(measure::<Telemetry>(MESSAGES)),
+    ];
     table(
-        "Kafka, on the order workload: median time for one message",
-        &["call", "typed", "raw rdkafka, without encoding or decoding", "ratio"],
+        "Kafka: time over that of raw rdkafka, and our median time for one message",
+        &["call", "raw rdkafka", "order", "telemetry"],
     );
-    for (name, typed, raw) in [
-        ("send", send, raw_send),
-        ("receive key, value and headers", receive, raw_receive),
-        ("receive, where raw rdkafka ignores headers", receive, bare_receive),
-    ] {
-        row(name, [time(typed), time(raw), format!("{:.2}x", typed / raw)]);
+    let rows = [
+        ["send", "sends ready bytes"],
+        ["receive", "takes the bytes of key, value and headers"],
+        ["receive", "takes those of key and value"],
+        ["receive", "takes all three, and decodes with `from_slice`"],
+        ["receive", "takes all three, and decodes with serde_avro_fast"],
+    ];
+    for (at, [call, raw]) in rows.into_iter().enumerate() {
+        row(
+            call,
+            [raw.to_owned()].into_iter().chain(columns.iter().map(|cells| cells[at].clone())),
+        );
     }
 }

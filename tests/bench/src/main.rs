@@ -11,6 +11,7 @@ mod evolution;
 mod interfaces;
 #[cfg(feature = "kafka")]
 mod kafka;
+mod operations;
 mod protobuf;
 mod scaling;
 mod shapes;

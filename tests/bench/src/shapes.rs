@@ -1,8 +1,8 @@
 //! Shapes beyond the six workloads: real projects' schemas, and large or unusual messages.
 
-use crate::corpus::{Corpus, MESSAGES, Message};
-use crate::timing::{row, speedup, table};
-use crate::workloads;
+use crate::corpus::MESSAGES;
+use crate::operations::{self, Times, Workload, borrowed};
+use crate::workloads::{Article, ArticleView, Batch, BatchView, Ids, Tags, TagsView};
 
 #[cfg(schema_sets)]
 mod sets {
@@ -20,38 +20,37 @@ mod sets {
     }
 }
 
-fn measure<T: Message>(name: &str, count: usize) {
-    let corpus = Corpus::<T>::new(count);
-    let [encode, fast_encode, decode, fast_decode] = corpus.against_fast();
-    row(
-        &format!("{name} ({} B)", corpus.mean_bytes()),
-        [speedup(encode, fast_encode), speedup(decode, fast_decode)],
-    );
+#[cfg(schema_sets)]
+fn real_projects() -> Vec<Times> {
+    use sets::debezium::fullfillment::test1::person::{Envelope, EnvelopeView};
+    use sets::fineract::org::apache::fineract::avro::loan::v1::{
+        LoanSchedulePeriodDataV1 as Period, LoanSchedulePeriodDataV1View as PeriodView,
+    };
+    use sets::venice::com::linkedin::venice::compute::protocol::request::{
+        ComputeRequestV4 as Request, ComputeRequestV4View as RequestView,
+    };
+    use sets::ztf::{TopLevelRecord as Alert, TopLevelRecordView as AlertView};
+
+    vec![
+        Workload::<Envelope>::new(MESSAGES).time("Debezium envelope", borrowed!(EnvelopeView)),
+        Workload::<Alert>::new(MESSAGES / 2).time("ZTF alert", borrowed!(AlertView)),
+        Workload::<Period>::new(MESSAGES).time("Fineract schedule period", borrowed!(PeriodView)),
+        Workload::<Request>::new(MESSAGES).time("Venice compute request", borrowed!(RequestView)),
+    ]
+}
+
+#[cfg(not(schema_sets))]
+fn real_projects() -> Vec<Times> {
+    Vec::new()
 }
 
 pub(crate) fn run() {
-    table(
-        "Other shapes: speed over serde_avro_fast, and our time",
-        &["shape", "encode", "decode, owned"],
-    );
-    #[cfg(schema_sets)]
-    {
-        measure::<sets::debezium::fullfillment::test1::person::Envelope>(
-            "Debezium envelope",
-            MESSAGES,
-        );
-        measure::<sets::ztf::TopLevelRecord>("ZTF alert", MESSAGES / 2);
-        measure::<sets::fineract::org::apache::fineract::avro::loan::v1::LoanSchedulePeriodDataV1>(
-            "Fineract schedule period",
-            MESSAGES,
-        );
-        measure::<sets::venice::com::linkedin::venice::compute::protocol::request::ComputeRequestV4>(
-            "Venice compute request",
-            MESSAGES,
-        );
-    }
-    measure::<workloads::Tags>("map of 30 strings", MESSAGES / 2);
-    measure::<workloads::Ids>("16 UUIDs", MESSAGES / 2);
-    measure::<workloads::Article>("long non-ASCII text", MESSAGES / 2);
-    measure::<workloads::Batch>("480,000 records in one message", 1);
+    let mut all = real_projects();
+    all.extend([
+        Workload::<Tags>::new(MESSAGES / 2).time("map of 30 strings", borrowed!(TagsView)),
+        Workload::<Ids>::new(MESSAGES / 2).time("16 UUIDs", borrowed!(Ids)),
+        Workload::<Article>::new(MESSAGES / 2).time("long non-ASCII text", borrowed!(ArticleView)),
+        Workload::<Batch>::new(1).time("batch", borrowed!(BatchView)),
+    ]);
+    operations::print("Other shapes: speed over serde_avro_fast, and our time", &all);
 }
