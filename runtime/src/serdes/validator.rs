@@ -4,20 +4,21 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use arc_swap::ArcSwap;
 use tokio::sync::Mutex;
 
-use super::writers::Writer;
-use super::{GenericDeserializer, SerdeConfig};
+use super::SerdeConfig;
+use super::writers::{self, Writers};
 use crate::codec::Body;
 use crate::dynamic::validate::Validate;
 use crate::dynamic::walk::walk;
 use crate::registry::backend::found;
 use crate::registry::{Subject, Version, background};
 use crate::wire::{Frame, Headers, SchemaId};
-use crate::{Compatibility, Error, ErrorKind, Limits, Registry, Result, Schema};
+use crate::{Compatibility, Error, ErrorKind, Registry, Result, Schema};
 
 /// An ID that a subject lacks makes it be read again, but no more often than this.
 const RECHECK: Duration = Duration::from_secs(1);
@@ -38,13 +39,21 @@ const MAX_SUBJECTS: usize = 1024;
 pub struct Validator(Arc<Inner>);
 
 struct Inner {
-    deserializer: GenericDeserializer,
+    writers: Writers<Approval>,
+    made_at: Instant,
     /// The subject, unless each record has its own.
     subject: Option<Subject>,
     histories: ArcSwap<HashMap<Subject, Arc<History>>>,
     /// Held while a subject is read, so that concurrent messages share the requests.
     reading: Mutex<()>,
 }
+
+/// Until when a writer counts as a version of its subject without another look at the history, in
+/// nanoseconds since the validator was made.
+#[derive(Default)]
+struct Approval(AtomicU64);
+
+type Writer = writers::Writer<Approval>;
 
 /// What a subject held at one time.
 struct History {
@@ -65,9 +74,12 @@ impl Validator {
     /// For keys, other formats and other subject strategies.
     pub fn with_config(registry: &Registry, config: SerdeConfig) -> Self {
         let subject = config.subject_of(None).ok();
-        let deserializer = GenericDeserializer::with_config(registry, config);
+        // No value is made, so no rule would run.
+        let config = config.ignore_data_rules();
+        let writers = Writers::new(registry, config, None, |_, _| Ok(Approval::default()));
         Self(Arc::new(Inner {
-            deserializer,
+            writers,
+            made_at: Instant::now(),
             subject,
             histories: ArcSwap::default(),
             reading: Mutex::new(()),
@@ -102,12 +114,18 @@ impl Validator {
         payload: Option<&'m [u8]>,
         headers: &(impl Headers + ?Sized),
     ) -> Result<Option<(Option<SchemaId>, &'m [u8])>> {
-        let (Some(payload), writers) = (payload, &self.0.deserializer.writers) else {
+        let (Some(payload), writers) = (payload, &self.0.writers) else {
             return Ok(None);
         };
+        let known = writers.known(payload, headers);
+        if let Some((writer, bytes)) = known
+            && self.is_approved(writer)
+        {
+            return self.conforms(&writer.schema, writer.body(bytes)).map(|()| None);
+        }
         let frame = writers.config.format.read_optional(writers.config.role, payload, headers)?;
         let (id, bytes) = frame.map_or((None, payload), |Frame { id, body }| (Some(id), body));
-        let writer = writers.known(payload, headers).map(|(writer, _)| writer);
+        let writer = known.map(|(writer, _)| writer);
         if id.is_some() && writer.is_none() {
             return Ok(Some((id, bytes)));
         }
@@ -121,7 +139,7 @@ impl Validator {
 
     async fn validate_slowly(&self, id: Option<SchemaId>, bytes: &[u8]) -> Result<()> {
         let writer = match id {
-            Some(id) => Some(self.0.deserializer.writers.fetch_id(id).await?),
+            Some(id) => Some(self.0.writers.fetch_id(id).await?),
             None => None,
         };
         let subject = self.subject(writer.as_ref().map(|writer| &writer.schema))?;
@@ -130,7 +148,7 @@ impl Validator {
     }
 
     fn subject(&self, writer: Option<&Schema>) -> Result<Cow<'_, Subject>> {
-        let config = &self.0.deserializer.writers.config;
+        let config = &self.0.writers.config;
         match &self.0.subject {
             Some(subject) => Ok(Cow::Borrowed(subject)),
             None if config.strategy.is_per_record()
@@ -145,9 +163,25 @@ impl Validator {
         }
     }
 
+    /// Approves `writer` for as long as `history` is current.
+    fn approve(&self, writer: &Writer, history: &History) {
+        let ttl = self.0.writers.registry.latest_ttl();
+        let until = (history.renewed_at - self.0.made_at).saturating_add(ttl).as_nanos();
+        if let Ok(Approval(nanos)) = &writer.prepared {
+            nanos.store(until.try_into().unwrap_or(u64::MAX), Ordering::Relaxed);
+        }
+    }
+
+    #[inline]
+    fn is_approved(&self, writer: &Writer) -> bool {
+        writer.prepared.as_ref().is_ok_and(|Approval(nanos)| {
+            self.0.made_at.elapsed() < Duration::from_nanos(nanos.load(Ordering::Relaxed))
+        })
+    }
+
     /// An ID is refused only by what was read after it was first seen, so a new version never is.
-    fn is_current(&self, history: &History, writer: Option<&Writer<Limits>>) -> bool {
-        let ttl = self.0.deserializer.writers.registry.latest_ttl();
+    fn is_current(&self, history: &History, writer: Option<&Writer>) -> bool {
+        let ttl = self.0.writers.registry.latest_ttl();
         match writer.filter(|writer| !history.ids.contains(&writer.id)) {
             Some(stranger) => {
                 history.read_at >= stranger.first_seen
@@ -161,11 +195,14 @@ impl Validator {
         &self,
         subject: &Subject,
         history: &History,
-        writer: Option<&Writer<Limits>>,
+        writer: Option<&Writer>,
         bytes: &[u8],
     ) -> Result<()> {
         let schema = match (writer, &history.unnamed) {
-            (Some(writer), _) if history.ids.contains(&writer.id) => &writer.schema,
+            (Some(writer), _) if history.ids.contains(&writer.id) => {
+                self.approve(writer, history);
+                &writer.schema
+            }
             (Some(Writer { id, .. }), _) => {
                 return Err(Error::new(
                     ErrorKind::Incompatible,
@@ -176,16 +213,16 @@ impl Validator {
             (None, Ok(None)) => return Ok(()),
             (None, Err(error)) => return Err(error.clone()),
         };
-        let config = &self.0.deserializer.writers.config;
-        let body = Body { bytes, is_unprefixed: config.format.has_raw_body(schema) };
-        walk::<Validate>(schema.graph(), schema.root(), body, &config.limits)
+        let is_unprefixed = self.0.writers.config.format.has_raw_body(schema);
+        self.conforms(schema, Body { bytes, is_unprefixed })
     }
 
-    async fn history(
-        &self,
-        subject: &Subject,
-        writer: Option<&Writer<Limits>>,
-    ) -> Result<Arc<History>> {
+    #[inline]
+    fn conforms(&self, schema: &Schema, body: Body<'_>) -> Result<()> {
+        walk::<Validate>(schema.graph(), schema.root(), body, &self.0.writers.config.limits)
+    }
+
+    async fn history(&self, subject: &Subject, writer: Option<&Writer>) -> Result<Arc<History>> {
         let asked_at = Instant::now();
         let _reading = self.0.reading.lock().await;
         let mut histories = HashMap::clone(&self.0.histories.load());
@@ -220,7 +257,7 @@ impl Validator {
     }
 
     async fn read_history(&self, subject: &Subject) -> Result<History> {
-        let (registry, read_at) = (&self.0.deserializer.writers.registry, Instant::now());
+        let (registry, read_at) = (&self.0.writers.registry, Instant::now());
         let (mut ids, mut schemas) = (HashSet::new(), Vec::new());
         for version in found(registry.versions(subject).await)?.unwrap_or_default() {
             let number = if let Version::Number(number) = version {

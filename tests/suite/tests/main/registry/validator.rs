@@ -1,6 +1,9 @@
 //! Messages checked against a topic's subject.
 
+use std::time::Duration;
+
 use avro_runtime::blocking::{Registry, Validator};
+use avro_runtime::registry::{Deletion, RegistryBuilder};
 use avro_runtime::wire::WireFormat;
 use avro_runtime::{Compatibility, SerdeConfig, SubjectStrategy, schema_of};
 use avro_tests::{fails, hex, record, schema};
@@ -60,4 +63,22 @@ fn the_level_picks_the_version_for_a_message_that_names_none() {
         )
     });
     assert_eq!(accepted, [&[1, 2, 3, 4][..], &[4], &[4], &[3], &[1], &[4], &[4]]);
+}
+
+#[test]
+fn a_deleted_version_is_refused_once_the_last_look_has_expired() {
+    let ttl = Duration::from_millis(50);
+    let registry =
+        Registry::from_builder(&RegistryBuilder::new("mock://").latest_ttl(ttl)).unwrap();
+    registry.register("t-value", schema_of::<i32>()).unwrap();
+    registry.register("t-value", schema_of::<i64>()).unwrap();
+    let validator = Validator::for_topic(&registry, "t");
+    let validate = |message: &str| validator.validate(Some(&hex(message)), &());
+    validate("00 00000001 02").unwrap();
+    validate("00 00000001 04").unwrap();
+
+    registry.delete_version("t-value", 1, Deletion::Soft).unwrap();
+    std::thread::sleep(ttl);
+    fails(validate("00 00000001 02"), "schema ID 1 is not a version");
+    validate("00 00000002 02").unwrap();
 }
