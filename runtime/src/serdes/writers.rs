@@ -11,7 +11,7 @@ use moka::future::Cache;
 use super::SerdeConfig;
 use crate::codec::Body;
 use crate::registry::{Content, Subject, Version};
-use crate::wire::{ContentId, Frame, GlobalId, Guid, Headers, SchemaId};
+use crate::wire::{ContentId, Frame, GlobalId, Guid, Headers, SchemaId, confluent_frame};
 use crate::{Error, Limits, Registry, Result, Schema};
 
 /// Slots are filled once and never emptied, which is what lets readers go without a lock.
@@ -138,10 +138,18 @@ impl<P: Send + Sync + 'static> Writers<P> {
         payload: &'de [u8],
         headers: &(impl Headers + ?Sized),
     ) -> Option<(&Writer<P>, &'de [u8])> {
-        match self.config.format.read_usual(self.config.role, payload, headers) {
-            Some(Frame { id: id @ SchemaId::Id(_), body }) => Some((self.in_slot(id)?, body)),
-            _ => self.known_in_any_format(payload, headers),
+        if !self.config.format.is_confluent() {
+            return self.known_in_any_format(payload, headers);
         }
+        let Frame { id, body } = confluent_frame(self.config.role, payload, headers).ok()??;
+        // Only the search for the usual kind of ID is inlined.
+        let is_usual = matches!(id, SchemaId::Id(_));
+        Some((if is_usual { self.in_slot(id) } else { self.in_slot_out_of_line(id) }?, body))
+    }
+
+    #[inline(never)]
+    fn in_slot_out_of_line(&self, id: SchemaId) -> Option<&Writer<P>> {
+        self.in_slot(id)
     }
 
     #[inline(never)]

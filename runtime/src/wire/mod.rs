@@ -27,6 +27,8 @@ use avro_model::Kind;
 pub use self::headers::Headers;
 pub use self::id::{ApicurioId, ContentId, GlobalId, Guid, SchemaId};
 pub use self::read::Frame;
+#[cfg(feature = "registry")]
+pub(crate) use self::read::confluent_frame;
 pub use self::single_object::SchemaStore;
 pub use self::write::{Stamp, confluent_header, single_object_header};
 use crate::Schema;

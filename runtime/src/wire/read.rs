@@ -41,16 +41,7 @@ impl WireFormat {
     ) -> Result<Option<Frame<'m>>> {
         let in_header = match &self.0 {
             Format::ConfluentId | Format::ConfluentGuid | Format::ConfluentHeader => {
-                let name = confluent_header_name(role);
-                let Some(value) = headers.last_value(name) else {
-                    return Ok(confluent_prefix(payload));
-                };
-                let frame = confluent_prefix(value).filter(|frame| frame.body.is_empty());
-                frame
-                    .ok_or_else(|| {
-                        bad_header(name, value, "the byte 0 and an ID, or the byte 1 and a GUID")
-                    })?
-                    .id
+                return confluent_frame(role, payload, headers);
             }
             &Format::Apicurio { is_global, placement } => {
                 match apicurio_header(role, placement, headers)? {
@@ -76,18 +67,11 @@ impl WireFormat {
         Ok(Some(Frame { id: in_header, body: payload }))
     }
 
-    /// The frame of most messages: Confluent's prefix, with no header that overrides it.
+    /// Whether this is one of the formats that [`confluent_frame`] reads.
     #[cfg(feature = "registry")]
     #[inline(always)]
-    pub(crate) fn read_usual<'m>(
-        &self,
-        role: Role,
-        payload: &'m [u8],
-        headers: &(impl Headers + ?Sized),
-    ) -> Option<Frame<'m>> {
-        let is_usual = matches!(self.0, Format::ConfluentId)
-            && headers.last_value(confluent_header_name(role)).is_none();
-        if is_usual { confluent_prefix(payload) } else { None }
+    pub(crate) fn is_confluent(&self) -> bool {
+        matches!(self.0, Format::ConfluentId | Format::ConfluentGuid | Format::ConfluentHeader)
     }
 
     /// Why `payload` names no schema.
@@ -115,6 +99,21 @@ impl WireFormat {
         frame_error(format_args!(
             "wrong magic byte: the message starts with {found:02x?} instead of {magic:02x?}, so it is not in this wire format"
         ))
+    }
+}
+
+/// Reads any of Confluent's formats. A header overrides what looks like a prefix.
+#[inline(always)]
+pub(crate) fn confluent_frame<'m>(
+    role: Role,
+    payload: &'m [u8],
+    headers: &(impl Headers + ?Sized),
+) -> Result<Option<Frame<'m>>> {
+    let name = confluent_header_name(role);
+    let Some(value) = headers.last_value(name) else { return Ok(confluent_prefix(payload)) };
+    match confluent_prefix(value) {
+        Some(Frame { id, body: [] }) => Ok(Some(Frame { id, body: payload })),
+        _ => Err(bad_header(name, value, "the byte 0 and an ID, or the byte 1 and a GUID")),
     }
 }
 
