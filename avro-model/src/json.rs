@@ -129,7 +129,7 @@ fn write_list<'j>(
 }
 
 /// `text` as a JSON string.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     serde_json::to_string(text).expect("every string has a JSON form")
 }
 

@@ -21,7 +21,7 @@ pub use compatibility::{Compatibility, Incompatible, Reason, UnknownLevel};
 pub use diagnostic::{Diagnostic, Problem, Span};
 pub use fingerprint::{Fingerprints, crc64};
 pub use graph::{Attributes, Field, Graph, Kind, Named, Node, NodeId};
-pub use json::Json;
+pub use json::{Json, quote};
 pub use logical::{Logical, Unit, is_uuid, unscaled_i128};
 pub use name::{Name, is_legal_name};
 pub use parse::{Linked, Parser, Source};

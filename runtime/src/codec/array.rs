@@ -5,14 +5,12 @@ use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{
-    DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, decode_hot, encode_hot, write,
-};
+use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, encode_hot, write};
 use crate::{AvroType, Error, Lend, Result, Type};
 
 /// The most memory reserved on the word of a block's count. A Rust item can be far larger than its
 /// bytes, and arrays nest, so beyond this a vector grows only as its items turn out to be there.
-pub(super) const RESERVED_BYTES: usize = 16 << 10;
+const RESERVED_BYTES: usize = 16 << 10;
 
 /// An array of `M`.
 #[derive(Debug)]
@@ -59,19 +57,23 @@ pub(super) fn reserve<T>(values: &mut Vec<T>, count: usize) {
     if values.capacity() == 0 { *values = Vec::with_capacity(count) } else { values.reserve(count) }
 }
 
+/// Makes room for the `count` items that a block announces, as far as that can be trusted.
 #[inline(always)]
-pub(super) fn push_each<'de, M: DecodeAs<'de, T> + ?Sized, T, P: Plan>(
+pub(crate) fn reserve_announced<T>(values: &mut Vec<T>, count: usize) {
+    reserve(values, count.min(RESERVED_BYTES / size_of::<T>().max(1) + 1));
+}
+
+#[inline(always)]
+pub(super) fn push_each<'de, T>(
     values: &mut Vec<T>,
     count: usize,
     reader: &mut Reader<'de>,
-    plan: P,
+    read: impl Fn(&mut Reader<'de>) -> Result<T>,
 ) -> Result<()> {
-    reserve(values, count.min(RESERVED_BYTES / size_of::<T>().max(1) + 1));
+    reserve_announced(values, count);
     for _ in 0..count {
         let start = reader.rest();
-        let item =
-            if P::IS_EVOLVED { plan.read::<M, T>(reader) } else { decode_hot::<M, T>(reader) };
-        values.push(item.map_err(|error| error.in_item(values.len()))?);
+        values.push(read(reader).map_err(|error| error.in_item(values.len()))?);
         reader.end_item::<T>(start)?;
     }
     Ok(())
@@ -85,7 +87,13 @@ fn push_block<'de, M: DecodeAs<'de, T>, T, P: Plan>(
     plan: P,
 ) -> Result<()> {
     if P::IS_EVOLVED {
-        push_each::<M, T, P>(values, count, reader, plan)
+        push_each(
+            values,
+            count,
+            reader,
+            #[inline(always)]
+            |reader| plan.read::<M, T>(reader),
+        )
     } else {
         M::decode_items(values, count, reader)
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 
-use super::array::{RESERVED_BYTES, write_block};
+use super::array::{reserve_announced, write_block};
 use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Same, Str, Wire, Wrapped};
 use crate::{AvroType, Error, Lend, Limits, Result, Type};
 
@@ -135,9 +135,8 @@ impl<'de, M: DecodeAs<'de, V>, KM: DecodeAs<'de, K>, K: Ord, V> DecodeAs<'de, BT
         if entries.left_in_block == 0 {
             return Ok(map);
         } else if entries.left_in_block >= BULK_ENTRIES {
-            let mut all = Vec::with_capacity(
-                entries.left_in_block.min(RESERVED_BYTES / size_of::<(K, V)>().max(1)),
-            );
+            let mut all = Vec::new();
+            reserve_announced(&mut all, entries.left_in_block);
             Self::read(reader, plan.items(), &mut entries, std::iter::empty(), |key, value| {
                 all.push((key, value))
             })?;

@@ -201,6 +201,12 @@ pub trait DecodeAs<'de, T> {
     /// Appends the `count` items of a block of an array, which is in the reader's own layout.
     #[inline(always)]
     fn decode_items(values: &mut Vec<T>, count: usize, reader: &mut Reader<'de>) -> Result<()> {
-        array::push_each::<Self, T, Same>(values, count, reader, Same)
+        array::push_each(
+            values,
+            count,
+            reader,
+            #[inline(always)]
+            |reader| decode_hot::<Self, T>(reader),
+        )
     }
 }

@@ -6,7 +6,7 @@ use std::io::Read;
 use super::Metadata;
 use super::blocks::Blocks;
 use crate::dynamic::json::ToJson;
-use crate::dynamic::walk::{Build, value};
+use crate::dynamic::walk::{Build, build};
 use crate::{AvroType, DecodeOwned, Lend, Limits, Resolver, Result, Schema};
 
 /// Reads the records of a file into `T`, whatever version of its schema the file has.
@@ -103,7 +103,7 @@ impl<R: Read> GenericReader<R> {
 
     /// The next record as JSON, in the form of [`to_json`](crate::to_json).
     pub fn read_json(&mut self) -> Option<Result<String>> {
-        Some(self.read::<ToJson<true>>()?.map(|json| json.to_string()))
+        self.read::<ToJson<true>>()
     }
 
     /// The next record as apache-avro's generic value.
@@ -112,8 +112,8 @@ impl<R: Read> GenericReader<R> {
         self.read::<crate::generic::ToValue>()
     }
 
-    fn read<B: Build>(&mut self) -> Option<Result<B::Value>> {
-        self.blocks.next(|reader| value::<B>(self.schema.graph(), self.schema.root(), reader))
+    fn read<B: Build>(&mut self) -> Option<Result<B::Output>> {
+        self.blocks.next(|reader| build::<B>(self.schema.graph(), self.schema.root(), reader))
     }
 }
 

@@ -27,11 +27,16 @@ pub(crate) struct Validate;
 impl Build for Validate {
     type Value = ();
     type Key = ();
+    type Output = ();
 
     const TAKES_FLOATS: bool = false;
 
+    fn new() -> Self {
+        Self
+    }
+
     #[inline(always)]
-    fn scalar(node: &Node, scalar: Scalar<'_>) -> Result<()> {
+    fn scalar(&mut self, node: &Node, scalar: Scalar<'_>) -> Result<()> {
         match (node.logical, scalar) {
             (Some(logical @ Logical::Uuid), Scalar::String(text)) => {
                 check_logical(logical, text.as_bytes())
@@ -44,11 +49,12 @@ impl Build for Validate {
         }
     }
 
-    fn key(_: &str) {}
-    fn array(_: Vec<()>) {}
-    fn map(_: Vec<((), ())>) {}
-    fn record(_: Vec<((), ())>) {}
+    fn key(&mut self, _: &str) {}
+    fn array(&mut self, _: Vec<()>) {}
+    fn map(&mut self, _: Vec<((), ())>) {}
+    fn record(&mut self, _: Vec<((), ())>) {}
     fn branch(_: usize, (): ()) {}
+    fn finish(self, (): ()) {}
 }
 
 /// Checks the bytes of a decimal, or the text of a UUID.

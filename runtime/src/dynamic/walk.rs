@@ -2,6 +2,7 @@
 
 use avro_model::{Graph, Kind, Node, NodeId};
 
+use crate::codec::array::reserve_announced;
 use crate::codec::{Body, Reader};
 use crate::{Limits, Result};
 
@@ -19,20 +20,26 @@ pub(crate) enum Scalar<'a> {
     Symbol(#[cfg_attr(not(feature = "apache-avro"), expect(dead_code))] usize, &'a str),
 }
 
-/// Makes something of a datum, from the inside out.
+/// Makes something of a datum. It is told of the parts in their order, and of each whole after them.
 pub(crate) trait Build {
     type Value;
     type Key;
+    type Output;
 
     /// Whether it looks at floats and doubles. If not, an array of them is passed over at once.
     const TAKES_FLOATS: bool = true;
 
-    fn scalar(node: &Node, scalar: Scalar<'_>) -> Result<Self::Value>;
-    fn key(key: &str) -> Self::Key;
-    fn array(items: Vec<Self::Value>) -> Self::Value;
-    fn map(entries: Vec<(Self::Key, Self::Value)>) -> Self::Value;
-    fn record(fields: Vec<(Self::Key, Self::Value)>) -> Self::Value;
+    fn new() -> Self;
+    fn scalar(&mut self, node: &Node, scalar: Scalar<'_>) -> Result<Self::Value>;
+    fn open_array(&mut self) {}
+    /// A map or a record begins.
+    fn open_entries(&mut self) {}
+    fn key(&mut self, key: &str) -> Self::Key;
+    fn array(&mut self, items: Vec<Self::Value>) -> Self::Value;
+    fn map(&mut self, entries: Vec<(Self::Key, Self::Value)>) -> Self::Value;
+    fn record(&mut self, fields: Vec<(Self::Key, Self::Value)>) -> Self::Value;
     fn branch(index: usize, value: Self::Value) -> Self::Value;
+    fn finish(self, value: Self::Value) -> Self::Output;
 }
 
 /// Builds from `body`, which must be one value of type `ty`.
@@ -41,12 +48,24 @@ pub(crate) fn walk<B: Build>(
     ty: NodeId,
     body: Body<'_>,
     limits: &Limits,
-) -> Result<B::Value> {
-    Reader::whole_body(body, limits, |reader| value::<B>(graph, ty, reader))
+) -> Result<B::Output> {
+    Reader::whole_body(body, limits, |reader| build::<B>(graph, ty, reader))
+}
+
+/// Builds from the next value.
+#[inline(always)]
+pub(crate) fn build<B: Build>(
+    graph: &Graph,
+    ty: NodeId,
+    reader: &mut Reader<'_>,
+) -> Result<B::Output> {
+    let mut builder = B::new();
+    value(&mut builder, graph, ty, reader).map(|value| builder.finish(value))
 }
 
 #[inline(always)]
-pub(crate) fn value<B: Build>(
+fn value<B: Build>(
+    builder: &mut B,
     graph: &Graph,
     ty: NodeId,
     reader: &mut Reader<'_>,
@@ -57,12 +76,12 @@ pub(crate) fn value<B: Build>(
         node = &graph[branches[*branch.insert(reader.branch(branches.len())?)]];
     }
     let value = match &node.kind {
-        Kind::Array(items) => array::<B>(graph, *items, reader),
-        Kind::Map(values) => map::<B>(graph, *values, reader),
-        Kind::Record(_) => record::<B>(graph, node, reader),
+        Kind::Array(items) => array(builder, graph, *items, reader),
+        Kind::Map(values) => map(builder, graph, *values, reader),
+        Kind::Record(_) => record(builder, graph, node, reader),
         kind => {
             let (start, scalar) = (reader.rest(), scalar(kind, reader)?);
-            reader.placed(start, B::scalar(node, scalar))
+            reader.placed(start, builder.scalar(node, scalar))
         }
     }?;
     Ok(match branch {
@@ -91,8 +110,14 @@ fn scalar<'a, 'de: 'a>(kind: &'a Kind, reader: &mut Reader<'de>) -> Result<Scala
 }
 
 #[inline(never)]
-fn array<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B::Value> {
+fn array<B: Build>(
+    builder: &mut B,
+    graph: &Graph,
+    ty: NodeId,
+    reader: &mut Reader<'_>,
+) -> Result<B::Value> {
     reader.check_stack()?;
+    builder.open_array();
     let (mut items, mut passed) = (Vec::new(), 0);
     let passed_width = match graph[ty].kind {
         Kind::Float if !B::TAKES_FLOATS => Some(size_of::<f32>()),
@@ -104,47 +129,61 @@ fn array<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result
             passed += count;
             continue;
         }
+        reserve_announced(&mut items, count);
         for _ in 0..count {
             let start = reader.rest();
             items.push(
-                value::<B>(graph, ty, reader)
+                value(builder, graph, ty, reader)
                     .map_err(|error| error.in_item(passed + items.len()))?,
             );
             reader.end_item::<B::Value>(start)?;
         }
     }
-    Ok(B::array(items))
+    Ok(builder.array(items))
 }
 
 #[inline(never)]
-fn map<B: Build>(graph: &Graph, ty: NodeId, reader: &mut Reader<'_>) -> Result<B::Value> {
+fn map<B: Build>(
+    builder: &mut B,
+    graph: &Graph,
+    ty: NodeId,
+    reader: &mut Reader<'_>,
+) -> Result<B::Value> {
     reader.check_stack()?;
+    builder.open_entries();
     let mut entries = Vec::new();
     while let Some(count) = reader.block()? {
+        reserve_announced(&mut entries, count);
         for _ in 0..count {
             let key = reader.text()?;
             entries.push((
-                B::key(key),
-                value::<B>(graph, ty, reader).map_err(|error| error.in_entry(key))?,
+                builder.key(key),
+                value(builder, graph, ty, reader).map_err(|error| error.in_entry(key))?,
             ));
         }
     }
-    Ok(B::map(entries))
+    Ok(builder.map(entries))
 }
 
 /// How many fields without bytes a record that has any bytes may hold uncounted.
 const FREE_EMPTY_FIELDS: usize = 4;
 
 #[inline(never)]
-fn record<B: Build>(graph: &Graph, node: &Node, reader: &mut Reader<'_>) -> Result<B::Value> {
+fn record<B: Build>(
+    builder: &mut B,
+    graph: &Graph,
+    node: &Node,
+    reader: &mut Reader<'_>,
+) -> Result<B::Value> {
     reader.enter_record()?;
+    builder.open_entries();
     let (start, mut empty_fields) = (reader.offset(), 0_usize);
     let mut fields = Vec::with_capacity(node.fields().len());
     for field in node.fields() {
-        let field_start = reader.offset();
+        let (field_start, key) = (reader.offset(), builder.key(&field.name));
         let value =
-            value::<B>(graph, field.ty, reader).map_err(|error| error.in_field(&field.name))?;
-        fields.push((B::key(&field.name), value));
+            value(builder, graph, field.ty, reader).map_err(|error| error.in_field(&field.name))?;
+        fields.push((key, value));
         empty_fields += usize::from(reader.offset() == field_start);
     }
     // Records of empty records can double at each level without taking a byte, and one byte must
@@ -152,5 +191,5 @@ fn record<B: Build>(graph: &Graph, node: &Node, reader: &mut Reader<'_>) -> Resu
     let paid_for = if reader.offset() == start { 0 } else { FREE_EMPTY_FIELDS };
     reader.count_empty(empty_fields.saturating_sub(paid_for))?;
     reader.leave_record()?;
-    Ok(B::record(fields))
+    Ok(builder.record(fields))
 }

@@ -28,8 +28,14 @@ pub(super) fn long_variant(logical: Option<Logical>) -> fn(i64) -> Value {
 impl Build for ToValue {
     type Value = Value;
     type Key = String;
+    type Output = Value;
 
-    fn scalar(node: &Node, scalar: Scalar<'_>) -> Result<Value> {
+    fn new() -> Self {
+        Self
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn scalar(&mut self, node: &Node, scalar: Scalar<'_>) -> Result<Value> {
         Ok(match (scalar, node.logical) {
             (Scalar::Null, _) => Value::Null,
             (Scalar::Boolean(value), _) => Value::Boolean(value),
@@ -64,23 +70,27 @@ impl Build for ToValue {
         })
     }
 
-    fn key(key: &str) -> String {
+    fn key(&mut self, key: &str) -> String {
         key.to_owned()
     }
 
-    fn array(items: Vec<Value>) -> Value {
+    fn array(&mut self, items: Vec<Value>) -> Value {
         Value::Array(items)
     }
 
-    fn map(entries: Vec<(String, Value)>) -> Value {
+    fn map(&mut self, entries: Vec<(String, Value)>) -> Value {
         Value::Map(entries.into_iter().collect())
     }
 
-    fn record(fields: Vec<(String, Value)>) -> Value {
+    fn record(&mut self, fields: Vec<(String, Value)>) -> Value {
         Value::Record(fields)
     }
 
     fn branch(index: usize, value: Value) -> Value {
         Value::Union(index as u32, Box::new(value))
+    }
+
+    fn finish(self, value: Value) -> Value {
+        value
     }
 }

@@ -13,7 +13,7 @@ use crate::{Limits, Registry, Result, Schema};
 /// Reads any message of a registry by its writer's schema.
 #[derive(Clone)]
 pub struct GenericDeserializer {
-    pub(super) writers: Arc<Writers<Limits>>,
+    writers: Arc<Writers<Limits>>,
 }
 
 impl GenericDeserializer {
@@ -46,7 +46,7 @@ impl fmt::Debug for GenericDeserializer {
 }
 
 /// A message whose writer is known, not yet decoded.
-pub struct GenericDatum<'d, 'de>(pub(super) Opened<'d, 'de, Limits>);
+pub struct GenericDatum<'d, 'de>(Opened<'d, 'de, Limits>);
 
 impl GenericDatum<'_, '_> {
     /// The ID that the message names, or that of the assumed version.
@@ -61,7 +61,7 @@ impl GenericDatum<'_, '_> {
 
     /// The datum as JSON, in the form of [`to_json`](crate::to_json).
     pub fn to_json(&self) -> Result<String> {
-        Ok(self.build::<ToJson<true>>()?.to_string())
+        self.build::<ToJson<true>>()
     }
 
     /// The datum as apache-avro's generic value.
@@ -70,7 +70,7 @@ impl GenericDatum<'_, '_> {
         self.build::<crate::generic::ToValue>()
     }
 
-    pub(super) fn build<B: Build>(&self) -> Result<B::Value> {
+    fn build<B: Build>(&self) -> Result<B::Output> {
         let ((limits, body), schema) = (self.0.ready()?, self.schema());
         walk::<B>(schema.graph(), schema.root(), body, limits)
     }

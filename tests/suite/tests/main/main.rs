@@ -7,6 +7,7 @@ mod derive_from_file;
 mod generated_types;
 mod generator;
 mod generic;
+mod json;
 mod limits;
 mod properties;
 mod records;

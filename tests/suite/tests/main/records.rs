@@ -6,7 +6,7 @@ use apache_avro::reader::datum::GenericDatumReader;
 use avro_runtime::{
     AvroRecord, Decimal, Encode, Lend, Resolver, Schema, from_slice, generic, schema_of, to_vec,
 };
-use avro_test_support::Sampler;
+use avro_test_support::{Sampler, heap_usage};
 use avro_tests::fails;
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -101,4 +101,15 @@ fn a_long_record_reports_its_first_fault() {
 
     let rounded = Long { price: Decimal::new(1, 3), ..Long::default() };
     assert_eq!(fails(to_vec(&rounded), "never rounded").path(), "price");
+}
+
+#[test]
+fn a_long_record_is_written_and_borrowed_without_allocating() {
+    let value = Long { name: "Budi", note: Some("soon"), ..Long::default() };
+    let mut buffer = Vec::with_capacity(256);
+    let (read, usage) = heap_usage(|| {
+        avro_runtime::encode(&value, &mut buffer).unwrap();
+        from_slice::<Long>(&buffer).unwrap()
+    });
+    assert_eq!((read, usage.allocations), (value, 0));
 }
