@@ -63,7 +63,7 @@ impl<M, KM> Map<M, KM> {
     fn read<'de, K, V>(
         reader: &mut Reader<'de>,
         plan: impl Plan,
-        entries: &mut Entries,
+        mut entries: Entries,
         mut spare: impl Iterator<Item = (K, V)>,
         mut insert: impl FnMut(K, V),
     ) -> Result<()>
@@ -84,6 +84,24 @@ impl<M, KM> Map<M, KM> {
             }
         }
         Ok(())
+    }
+
+    /// [`read`](Self::read) into a new tree, for a block of at least [`BULK_ENTRIES`].
+    #[inline(never)]
+    fn read_bulk<'de, K: Ord, V>(
+        reader: &mut Reader<'de>,
+        plan: impl Plan,
+        entries: Entries,
+        spare: impl Iterator<Item = (K, V)>,
+    ) -> Result<BTreeMap<K, V>>
+    where
+        KM: DecodeAs<'de, K>,
+        M: DecodeAs<'de, V>,
+    {
+        let mut all = Vec::new();
+        reserve_announced(&mut all, entries.left_in_block);
+        Self::read(reader, plan, entries, spare, |key, value| all.push((key, value)))?;
+        Ok(BTreeMap::from_iter(all))
     }
 }
 
@@ -130,20 +148,15 @@ impl<'de, M: DecodeAs<'de, V>, KM: DecodeAs<'de, K>, K: Ord, V> DecodeAs<'de, BT
 {
     #[inline]
     fn decode(reader: &mut Reader<'de>, plan: impl Plan) -> Result<BTreeMap<K, V>> {
-        let (mut map, mut entries) =
-            (BTreeMap::new(), Entries { left_in_block: reader.block()?.unwrap_or(0) });
-        if entries.left_in_block == 0 {
-            return Ok(map);
-        } else if entries.left_in_block >= BULK_ENTRIES {
-            let mut all = Vec::new();
-            reserve_announced(&mut all, entries.left_in_block);
-            Self::read(reader, plan.items(), &mut entries, std::iter::empty(), |key, value| {
-                all.push((key, value))
-            })?;
-            return Ok(BTreeMap::from_iter(all));
+        let Some(left_in_block) = reader.block()? else { return Ok(BTreeMap::new()) };
+        let (entries, spare) = (Entries { left_in_block }, std::iter::empty());
+        if left_in_block >= BULK_ENTRIES {
+            return Self::read_bulk(reader, plan.items(), entries, spare);
         }
-        let insert = |key, value| drop(map.insert(key, value));
-        Self::read(reader, plan.items(), &mut entries, std::iter::empty(), insert)?;
+        let mut map = BTreeMap::new();
+        Self::read(reader, plan.items(), entries, spare, |key, value| {
+            drop(map.insert(key, value))
+        })?;
         Ok(map)
     }
 
@@ -181,8 +194,10 @@ impl<'de, M: DecodeAs<'de, V>, KM: DecodeAs<'de, K>, K: Ord, V> DecodeAs<'de, BT
         };
         if has_ended {
             return Ok(());
+        } else if entries.left_in_block >= BULK_ENTRIES && map.is_empty() {
+            return Self::read_bulk(reader, plan, entries, spare.into_iter()).map(|new| *map = new);
         }
-        Self::read(reader, plan, &mut entries, spare.into_iter(), |key, value| {
+        Self::read(reader, plan, entries, spare.into_iter(), |key, value| {
             drop(map.insert(key, value))
         })
     }
@@ -231,6 +246,6 @@ where
     ) -> Result<()> {
         let spare = Vec::from_iter(map.drain());
         let insert = |key, value| drop(map.insert(key, value));
-        Self::read(reader, plan.items(), &mut Entries::default(), spare.into_iter(), insert)
+        Self::read(reader, plan.items(), Entries::default(), spare.into_iter(), insert)
     }
 }

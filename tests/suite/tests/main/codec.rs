@@ -257,6 +257,29 @@ fn decoding_into_a_value_of_the_same_shape_allocates_nothing() {
 }
 
 #[test]
+fn a_map_holds_the_last_value_of_each_key_whatever_it_held_before() {
+    let (mut random, mut reused) = (fastrand::Rng::with_seed(1), BTreeMap::new());
+    for _ in 0..2000 {
+        let (mut datum, mut expected) = (Vec::new(), BTreeMap::new());
+        for _ in 0..random.usize(..3) {
+            let mut keys = Vec::from_iter((0..random.usize(1..20)).map(|_| random.u8(..24)));
+            if random.bool() {
+                keys.sort_unstable();
+            }
+            encode(&keys.len(), &mut datum).unwrap();
+            for key in keys {
+                let (key, value) = (format!("key {key:02}"), random.u32(..).to_string());
+                encode(&key, &mut datum).and_then(|()| encode(&value, &mut datum)).unwrap();
+                expected.insert(key, value);
+            }
+        }
+        datum.push(0);
+        decode_into(&datum, &mut reused).unwrap();
+        assert_eq!((&reused, &from_slice(&datum).unwrap()), (&expected, &expected));
+    }
+}
+
+#[test]
 fn long_arrays_of_integers_of_every_length_match_another_library() {
     let (mut random, schema) = (
         fastrand::Rng::with_seed(1),
