@@ -49,6 +49,8 @@ pub use self::resolution::marks;
 pub use self::union::{
     BranchWriter, DecodeUnion, EncodeUnion, Nullable, Union, no_such_branch, read_variant,
 };
+#[cfg(feature = "decimal")]
+pub(crate) use self::varint::short_length;
 #[cfg(feature = "kafka")]
 pub(crate) use self::{faults::not_utf8, raw::boxed_text};
 pub use crate::limits::Depth;

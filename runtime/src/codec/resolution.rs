@@ -7,6 +7,7 @@ use avro_model::plan::{FieldStep, Origin, Pass, Step};
 
 use super::plan::{Evolved, Program, wrong_step};
 use super::skip::Skipper;
+use super::varint::padded_word;
 use super::{DecodeAs, Reader, Same};
 use crate::Result;
 
@@ -103,12 +104,30 @@ pub(super) struct Conversion<'r> {
 impl<'r> Conversion<'r> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn read<'de, M: DecodeAs<'de, T>, T>(self, reader: &mut Reader<'de>) -> Result<T> {
-        if let Origin::Default(encoded) = self.field.origin
-            && let Some(value) = M::from_default(encoded)
-        {
+        if let Some(value) = self.default().and_then(M::from_default) {
             return Ok(value);
         }
-        reader.detour(|reader| self.read_any::<M, T>(reader))
+        reader.detour(|reader| {
+            if M::IS_WORD {
+                self.read_scalar::<M, T>(reader)
+            } else {
+                self.read_any::<M, T>(reader)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn default(self) -> Option<&'static [u8]> {
+        if let Origin::Default(encoded) = self.field.origin { Some(encoded) } else { None }
+    }
+
+    /// The default of a number or a boolean needs no reader of its own.
+    #[inline(never)]
+    fn read_scalar<'de, M: DecodeAs<'de, T>, T>(self, reader: &mut Reader<'de>) -> Result<T> {
+        match self.default().and_then(|encoded| M::from_word(padded_word(encoded))) {
+            Some((value, _)) => Ok(value),
+            None => self.read_any::<M, T>(reader),
+        }
     }
 
     #[inline(never)]

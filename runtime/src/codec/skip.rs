@@ -100,18 +100,47 @@ impl Skipper {
         marks: &mut [usize],
         reader: &mut Reader<'_>,
     ) -> Result<()> {
-        for field in fields {
+        match self.pass_scalars(fields, marks, reader) {
+            [] => Ok(()),
+            rest => self.pass_rest(rest, marks, reader),
+        }
+    }
+
+    /// Goes as far as it can without a call, and returns the other fields. The first is marked.
+    #[inline(always)]
+    fn pass_scalars<'f>(
+        &self,
+        mut fields: &'f [Pass],
+        marks: &mut [usize],
+        reader: &mut Reader<'_>,
+    ) -> &'f [Pass] {
+        while let [field, rest @ ..] = fields {
             if let Some(mark) = field.mark {
                 marks[mark] = reader.offset();
             }
             if !self.scalar(field.ty, reader) {
-                self.field(field, reader)?;
+                break;
             }
+            fields = rest;
+        }
+        fields
+    }
+
+    #[inline(never)]
+    fn pass_rest(
+        &self,
+        mut fields: &[Pass],
+        marks: &mut [usize],
+        reader: &mut Reader<'_>,
+    ) -> Result<()> {
+        while let [field, rest @ ..] = fields {
+            self.field(field, reader)?;
+            fields = self.pass_scalars(rest, marks, reader);
         }
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn field(&self, field: &Pass, reader: &mut Reader<'_>) -> Result<()> {
         let empty_items_left = reader.empty_items_left;
         self.any(field.ty, reader).map_err(|error| error.in_field(&field.name))?;
@@ -165,6 +194,17 @@ impl Skipper {
                 Skip::Scalar(Width::Fixed(0)) => reader.count_empty(count)?,
                 Skip::Scalar(Width::Fixed(width)) => {
                     _ = reader.take(width.saturating_mul(count))?
+                }
+                Skip::Record(ref fields) => {
+                    for index in done..done + count {
+                        // Most items are records of scalars, which need no call each.
+                        let scalars = |reader: &mut _| {
+                            fields.iter().all(|&(_, ty)| self.scalar(ty, reader)).then_some(())
+                        };
+                        if reader.attempt(scalars).is_none() {
+                            self.record(items, fields, reader).map_err(|e| e.in_item(index))?;
+                        }
+                    }
                 }
                 _ => (done..done + count)
                     .try_for_each(|i| self.skip(items, reader).map_err(|e| e.in_item(i)))?,

@@ -49,7 +49,7 @@ pub(super) fn gather(word: u64) -> u64 {
 
 /// The length from 0 to 63 that `byte` is, unless it is negative or goes on.
 #[inline(always)]
-pub(super) fn short_length(byte: u8) -> Option<usize> {
+pub(crate) fn short_length(byte: u8) -> Option<usize> {
     (byte & 0x81 == 0).then_some(usize::from(byte) / 2)
 }
 
@@ -83,13 +83,19 @@ pub(super) fn int_from_word(word: u64) -> Option<(i32, usize)> {
     Some(((value >> 1).cast_signed() ^ -(value & 1).cast_signed(), length))
 }
 
+/// The first eight of `bytes`. Where they run out, bytes that end no varint fill in.
+#[inline(always)]
+pub(super) fn padded_word(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(word) => u64::from_le_bytes(*word),
+        None => bytes.iter().rfold(u64::MAX, |word, &byte| word << 8 | u64::from(byte)),
+    }
+}
+
 /// The long at the start of `bytes` and its length, unless it is cut short or overflows.
 #[inline(always)]
 pub(super) fn from_bytes(bytes: &[u8]) -> Option<(i64, usize)> {
-    let word = match bytes.first_chunk() {
-        Some(word) => u64::from_le_bytes(*word),
-        None => bytes.iter().rfold(u64::MAX, |word, &byte| word << 8 | u64::from(byte)),
-    };
+    let word = padded_word(bytes);
     if let Some(found) = long_from_word(word) {
         return Some(found);
     }

@@ -213,7 +213,7 @@ impl<'de> Reader<'de> {
     pub(crate) fn small_unscaled(&mut self, size: Option<usize>) -> Option<i64> {
         let (length, content) = match (size, self.rest()) {
             (Some(size), content) => (size, content),
-            (None, [length, content @ ..]) => (length.rotate_right(1).into(), content),
+            (None, [length, content @ ..]) => (crate::codec::short_length(*length)?, content),
             (None, []) => return None,
         };
         let word = i64::from_be_bytes(*content.first_chunk().filter(|_| matches!(length, 1..=8))?);
