@@ -18,7 +18,7 @@ use crate::corpus::{Corpus, MESSAGES, Message};
 use crate::timing::{row, table, time};
 use crate::workloads::{Order, Telemetry};
 
-const ROUNDS: usize = 21;
+const ROUNDS: usize = 20;
 const TOPIC: &str = "bench";
 /// The broker keeps 5 MB of each partition, so the messages are spread.
 const PARTITIONS: i32 = 8;
@@ -60,7 +60,10 @@ impl<'c, T: Message + Send + 'static> Setup<'c, T> {
 
     fn consumer_config(&self) -> (ClientConfig, TopicPartitionList) {
         let (mut config, mut partitions) = (self.config.clone(), TopicPartitionList::new());
-        config.set("group.id", "bench").set("enable.auto.commit", "false");
+        config
+            .set("group.id", "bench")
+            .set("enable.auto.commit", "false")
+            .set("fetch.wait.max.ms", "10");
         for partition in 0..PARTITIONS {
             partitions.add_partition_offset(TOPIC, partition, Offset::Beginning).unwrap()
         }
@@ -140,7 +143,12 @@ fn by_hand<T>(message: &BorrowedMessage<'_>, decode: impl Fn(&[u8]) -> T) {
     black_box(&(key, value, message.headers()));
 }
 
-/// The typed side's time over the raw side's, for each row. Each has its own broker in each round.
+/// The positions of `count` contenders. Going first costs time, so each round starts with another.
+fn turns(round: usize, count: usize) -> impl Iterator<Item = usize> {
+    (round..round + count).map(move |turn| turn % count)
+}
+
+/// The typed side's time over the raw side's, for each row.
 async fn measure<T: Message + Send + 'static>(count: usize) -> [String; 5] {
     let (corpus, registry) = (Corpus::<T>::new(MESSAGES), &Registry::new("mock://").unwrap());
     let serializer = AvroSerializer::<T>::for_topic(registry, TOPIC).await.unwrap();
@@ -148,8 +156,8 @@ async fn measure<T: Message + Send + 'static>(count: usize) -> [String; 5] {
     let records = &Vec::from_iter(corpus.values.iter().enumerate().map(record));
     let ours = |datum: &[u8]| from_slice::<T>(datum).unwrap();
     let theirs = |datum: &[u8]| from_datum_slice::<T>(datum, &corpus.fast).unwrap();
-    let mut rounds = Vec::new();
-    for _ in 0..ROUNDS {
+    let (mut sends, mut receives) = ([const { Vec::new() }; 2], [const { Vec::new() }; 5]);
+    for round in 0..ROUNDS {
         let brokers = [broker(), broker()];
         let setup = |(_, config): &(_, ClientConfig)| Setup {
             config: config.clone(),
@@ -158,24 +166,25 @@ async fn measure<T: Message + Send + 'static>(count: usize) -> [String; 5] {
             count,
         };
         let [typed, raw] = brokers.each_ref().map(setup);
-        let send = [typed.typed_send().await, raw.raw_send().await];
-        let receive = typed.typed_receive().await;
-        rounds.push([
-            send,
-            [
-                receive,
-                raw.raw_receive(|m| _ = black_box((m.key(), m.payload(), m.headers()))).await,
-            ],
-            [receive, raw.raw_receive(|m| _ = black_box((m.key(), m.payload()))).await],
-            [receive, raw.raw_receive(|message| by_hand(message, ours)).await],
-            [receive, raw.raw_receive(|message| by_hand(message, theirs)).await],
-        ]);
+        for at in turns(round, sends.len()) {
+            sends[at].push(if at == 0 { typed.typed_send().await } else { raw.raw_send().await });
+        }
+        for at in turns(round, receives.len()) {
+            receives[at].push(match at {
+                0 => typed.typed_receive().await,
+                1 => {
+                    typed.raw_receive(|m| _ = black_box((m.key(), m.payload(), m.headers()))).await
+                }
+                2 => typed.raw_receive(|m| _ = black_box((m.key(), m.payload()))).await,
+                3 => typed.raw_receive(|message| by_hand(message, ours)).await,
+                _ => typed.raw_receive(|message| by_hand(message, theirs)).await,
+            });
+        }
     }
+    let median = |mut times: Vec<f64>| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1;
+    let ([send, raw_send], receives) = (sends.map(median), receives.map(median));
     std::array::from_fn(|at| {
-        let [typed, raw] = [0, 1].map(|side| {
-            let mut times = Vec::from_iter(rounds.iter().map(|round| round[at][side]));
-            *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1
-        });
+        let (typed, raw) = if at == 0 { (send, raw_send) } else { (receives[0], receives[at]) };
         format!("{:.2}x ({})", typed / raw, time(typed))
     })
 }
