@@ -25,6 +25,13 @@ use std::process::ExitCode;
 
 use generated::bench as workloads;
 
+/// That package is built without optimization, as a build script's generator is.
+#[cfg(schema_sets)]
+fn time_builds() {
+    let arguments = ["run", "--quiet", "--package", "avro-build-time", env!("SCHEMA_SETS")];
+    assert!(std::process::Command::new(env!("CARGO")).args(arguments).status().unwrap().success());
+}
+
 fn main() -> ExitCode {
     let mut wanted: Vec<String> = std::env::args().skip(1).collect();
     let chart =
@@ -38,6 +45,8 @@ fn main() -> ExitCode {
         ("scaling", &scaling::run),
         #[cfg(feature = "kafka")]
         ("kafka", &kafka::run),
+        #[cfg(schema_sets)]
+        ("build", &time_builds),
     ];
     if let Some(unknown) = wanted.iter().find(|word| sections.iter().all(|(name, _)| name != word))
     {

@@ -1,7 +1,7 @@
-//! Times the build of generated code beside that of rsgen-avro's, and prints the table of
+//! Times the build of generated code beside that of rsgen-avro's, and prints the tables of
 //! `docs/performance.md`.
 //!
-//! `cargo run -p avro-build-time -- SCHEMA_DIRECTORY`
+//! `cargo run -p avro-build-time -- SCHEMA_SETS`
 
 use std::error::Error;
 use std::fs;
@@ -66,15 +66,18 @@ impl Package {
         command
     }
 
-    /// Seconds with one job for the library, and for it and the program, once dependencies are built.
-    fn time(&self, profile: &str) -> Result<[f64; 2]> {
+    /// Seconds with one job for the library, once dependencies are built.
+    fn time_library(&self, profile: &str) -> Result<f64> {
         run(self.cargo_build(profile).arg("--lib"))?;
         fs::write(self.library(), fs::read(self.library())?)?;
-        let start = Instant::now();
-        run(self.cargo_build(profile).args(["--jobs", "1", "--lib"]))?;
-        let library = start.elapsed();
-        run(self.cargo_build(profile).args(["--jobs", "1"]))?;
-        Ok([library, start.elapsed()].map(|time| time.as_secs_f64()))
+        seconds(|| run(self.cargo_build(profile).args(["--jobs", "1", "--lib"])))
+    }
+
+    /// The same, and the seconds for the library and the program together.
+    fn time(&self, profile: &str) -> Result<[f64; 2]> {
+        let library = self.time_library(profile)?;
+        let program = seconds(|| run(self.cargo_build(profile).args(["--jobs", "1"])))?;
+        Ok([library, library + program])
     }
 
     fn stripped_megabytes(&self) -> Result<f64> {
@@ -95,14 +98,22 @@ fn run(command: &mut Command) -> Result<()> {
     if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }
 
-fn ours(schemas: &Path, work: &Path) -> Result<Package> {
+fn seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let start = Instant::now();
+    work().map(|()| start.elapsed().as_secs_f64())
+}
+
+/// Our package, and the seconds that generating its code took.
+fn ours(schemas: &Path, directory: PathBuf) -> Result<(Package, f64)> {
     let features = "default-features = false, features = ['decimal', 'uuid']";
     let runtime = format!("avro-runtime = {{ path = {:?}, {features} }}", root().join("runtime"));
-    let package = Package::new(work.join("ours"), &runtime)?;
-    let generated =
-        avro_build::Config::new().schemas(schemas).out_file(package.library()).compile()?;
-    package.write_program(OUR_USE, generated.types().iter().map(|ty| ty.rust_path()))?;
-    Ok(package)
+    let package = Package::new(directory, &runtime)?;
+    let generating = seconds(|| {
+        let generated =
+            avro_build::Config::new().schemas(schemas).out_file(package.library()).compile()?;
+        package.write_program(OUR_USE, generated.types().iter().map(|ty| ty.rust_path()))
+    })?;
+    Ok((package, generating))
 }
 
 fn theirs(schemas: &Path, work: &Path) -> Result<Package> {
@@ -121,11 +132,15 @@ fn theirs(schemas: &Path, work: &Path) -> Result<Package> {
 }
 
 fn main() -> Result<()> {
-    let schemas = PathBuf::from(std::env::args_os().nth(1).ok_or("name a directory of schemas")?);
+    let sets = std::env::args_os().nth(1).ok_or("name the directory of the schema sets")?;
+    let schemas = |set| Path::new(&sets).join(set).join("schemas");
     let work = root().join("target/build-time");
-    let (ours, theirs) = (ours(&schemas, &work)?, theirs(&schemas, &work)?);
+    let (large, generating_large) = ours(&schemas("apache-avro-large"), work.join("large"))?;
+    let (ours, generating) = ours(&schemas("fineract"), work.join("ours"))?;
+    let theirs = theirs(&schemas("fineract"), &work)?;
 
-    println!("| Build | This project | rsgen-avro |\n|---|---|---|");
+    println!("\n| Fineract | This project | rsgen-avro |\n|---|---|---|");
+    println!("| generating | {generating:.1} s | |");
     for profile in ["dev", "release"] {
         let times = ours.time(profile)?.into_iter().zip(theirs.time(profile)?);
         for (what, (ours, theirs)) in ["the generated code", "with the program"].iter().zip(times) {
@@ -134,5 +149,11 @@ fn main() -> Result<()> {
     }
     let (ours, theirs) = (ours.stripped_megabytes()?, theirs.stripped_megabytes()?);
     println!("| the program's size, release and stripped | {ours:.1} MB | {theirs:.1} MB |");
+
+    println!("\n| The large test schema | This project |\n|---|---|");
+    println!("| generating | {generating_large:.1} s |");
+    for profile in ["dev", "release"] {
+        println!("| the generated code, {profile} | {:.1} s |", large.time_library(profile)?);
+    }
     Ok(())
 }
