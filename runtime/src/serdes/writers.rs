@@ -143,13 +143,17 @@ impl<P: Send + Sync + 'static> Writers<P> {
         }
         let Frame { id, body } = confluent_frame(self.config.role, payload, headers).ok()??;
         // Only the search for the usual kind of ID is inlined.
-        let is_usual = matches!(id, SchemaId::Id(_));
-        Some((if is_usual { self.in_slot(id) } else { self.in_slot_out_of_line(id) }?, body))
+        let writer = match id {
+            SchemaId::Id(number) => self.in_slot(SchemaId::Id(number)),
+            SchemaId::Guid(guid) => self.guid_in_slot(guid),
+            _ => None,
+        };
+        Some((writer?, body))
     }
 
     #[inline(never)]
-    fn in_slot_out_of_line(&self, id: SchemaId) -> Option<&Writer<P>> {
-        self.in_slot(id)
+    fn guid_in_slot(&self, guid: Guid) -> Option<&Writer<P>> {
+        self.in_slot(SchemaId::Guid(guid))
     }
 
     #[inline(never)]
