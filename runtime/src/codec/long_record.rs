@@ -110,6 +110,19 @@ impl<'r, 'de> LongReader<'r, 'de> {
     /// Reads the field at `position` over `value`.
     #[inline(never)]
     pub fn read_into<M: DecodeAs<'de, T>, T>(&mut self, position: usize, value: &mut T) {
+        // What holds no memory has nothing to reuse.
+        if !std::mem::needs_drop::<T>()
+            && position < self.plain_until
+            && let Some(new) = self.reader.attempt(M::decode_usual)
+        {
+            *value = new;
+        } else {
+            self.read_any_into::<M, T>(position, value);
+        }
+    }
+
+    #[inline(never)]
+    fn read_any_into<M: DecodeAs<'de, T>, T>(&mut self, position: usize, value: &mut T) {
         let steered = if position < self.plain_until { Some(None) } else { self.steer(position) };
         let read = match steered {
             Some(Some(conversion)) => conversion.read_into::<M, T>(value, self.reader),
