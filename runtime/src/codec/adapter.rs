@@ -214,6 +214,11 @@ impl<'de, T: Decode<'de>> DecodeAs<'de, T> for Own {
     }
 
     #[inline(always)]
+    fn decode_inlined(reader: &mut Reader<'de>, plan: impl Plan) -> Result<T> {
+        T::Codec::decode_inlined(reader, plan)
+    }
+
+    #[inline(always)]
     fn decode_into(value: &mut T, reader: &mut Reader<'de>, plan: impl Plan) -> Result<()> {
         T::Codec::decode_into(value, reader, plan)
     }

@@ -5,7 +5,10 @@ use std::hash::{BuildHasher, Hash};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::{DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, encode_hot, write};
+use super::plan::Evolved;
+use super::{
+    DecodeAs, Definitions, Depth, EncodeAs, Json, Plan, Reader, Wire, encode_hot, is_small, write,
+};
 use crate::{AvroType, Error, Lend, Result, Type};
 
 /// The most memory reserved on the word of a block's count. A Rust item can be far larger than its
@@ -86,7 +89,17 @@ fn push_block<'de, M: DecodeAs<'de, T>, T, P: Plan>(
     reader: &mut Reader<'de>,
     plan: P,
 ) -> Result<()> {
-    if P::IS_EVOLVED {
+    if !P::IS_EVOLVED {
+        M::decode_items(values, count, reader)
+    } else if const { is_small::<T>() } && plan.evolved().is_some_and(Evolved::is_selected) {
+        push_each(
+            values,
+            count,
+            reader,
+            #[inline(always)]
+            |reader| M::decode_inlined(reader, plan),
+        )
+    } else {
         push_each(
             values,
             count,
@@ -94,8 +107,6 @@ fn push_block<'de, M: DecodeAs<'de, T>, T, P: Plan>(
             #[inline(always)]
             |reader| plan.read::<M, T>(reader),
         )
-    } else {
-        M::decode_items(values, count, reader)
     }
 }
 

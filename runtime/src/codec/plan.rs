@@ -163,6 +163,12 @@ pub struct Evolved<'p> {
 }
 
 impl Evolved<'_> {
+    /// Whether [`select`](Self::select) gives this very step, whatever the data.
+    #[inline(always)]
+    pub(super) fn is_selected(self) -> bool {
+        !matches!(self.step, Step::Union(_) | Step::Fail(_) | Step::Same(_))
+    }
+
     /// The plan of the next value, unless it turns out to need none.
     #[inline(always)]
     pub(super) fn select(self, reader: &mut Reader<'_>) -> Result<Option<Self>> {

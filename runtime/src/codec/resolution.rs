@@ -124,7 +124,12 @@ impl<'r> Conversion<'r> {
     /// The default of a number or a boolean needs no reader of its own.
     #[inline(never)]
     fn read_scalar<'de, M: DecodeAs<'de, T>, T>(self, reader: &mut Reader<'de>) -> Result<T> {
-        match self.default().and_then(|encoded| M::from_word(padded_word(encoded))) {
+        let parsed = match self.default() {
+            // Most take one byte, and knowing that leaves little of the parser.
+            Some(&[byte @ ..0x80]) => M::from_word(byte.into()),
+            other => other.and_then(|encoded| M::from_word(padded_word(encoded))),
+        };
+        match parsed {
             Some((value, _)) => Ok(value),
             None => self.read_any::<M, T>(reader),
         }
@@ -145,6 +150,9 @@ impl<'r> Conversion<'r> {
         value: &mut T,
         reader: &mut Reader<'de>,
     ) -> Result<()> {
+        if const { M::IS_WORD } {
+            return self.read_scalar::<M, T>(reader).map(|new| *value = new);
+        }
         let mut over_default = None;
         match self.source(reader, &mut over_default)? {
             (reader, Some(plan)) => M::decode_into(value, reader, plan),

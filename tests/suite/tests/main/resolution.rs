@@ -47,6 +47,36 @@ fn fields_are_added_dropped_renamed_promoted_and_reordered_at_once() {
 }
 
 #[test]
+fn the_items_of_an_array_are_resolved_with_or_without_a_union_around_them() {
+    #[derive(Clone, Debug, Default, PartialEq, AvroRecord)]
+    struct Item {
+        #[avro(default = -64)]
+        one_byte: i32,
+        price: f64,
+        #[avro(default = 64)]
+        two_bytes: i64,
+        #[avro(default = true)]
+        is_new: bool,
+    }
+    let item = |price| Item { one_byte: -64, price, two_bytes: 64, is_new: true };
+    let old = "{'type':'record','name':'Item','fields':[{'name':'gone','type':'string'},{'name':'price','type':'int'}]}";
+    let resolver = |items: &str| {
+        Resolver::<Vec<Item>>::new(&schema(&format!("{{'type':'array','items':{items}}}"))).unwrap()
+    };
+    let (plain, optional) = (resolver(old), resolver(&format!("['null',{old}]")));
+    for (resolver, datum) in
+        [(&plain, hex("04  0278 0e  00 03  00")), (&optional, hex("04  02 0278 0e  02 00 03  00"))]
+    {
+        assert_eq!(resolver.decode(&datum).unwrap(), [item(7.0), item(-2.0)]);
+        let mut reused = vec![Item::default()];
+        resolver.decode_into(&datum, &mut reused).unwrap();
+        assert_eq!(reused, [item(7.0), item(-2.0)]);
+    }
+    assert_eq!(fails(plain.decode(&hex("04  0278 0e  00 83")), "truncated").path(), "[1].price");
+    assert_eq!(fails(optional.decode(&hex("04  02 0278 0e  00  00")), "null").path(), "[1]");
+}
+
+#[test]
 fn defaults_of_every_type_are_those_of_the_default_impl() {
     assert_eq!(
         Resolver::<Defaults>::new(&record("Defaults", "")).unwrap().decode(&[]).unwrap(),
