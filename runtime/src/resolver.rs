@@ -72,12 +72,21 @@ impl<T: AvroType> Resolver<T> {
 
     #[inline]
     pub(crate) fn decode_body<'de, V: Decode<'de>>(&self, body: Body<'de>) -> Result<V> {
-        Reader::whole_value::<V::Codec, V>(
-            body,
-            &self.limits,
-            #[inline(always)]
-            |reader| self.read(reader),
-        )
+        // With a reader of its own, the inlined decoder keeps its position in registers.
+        match self.program.root() {
+            Some(plan) => Reader::whole_value::<V::Codec, V>(
+                body,
+                &self.limits,
+                #[inline(always)]
+                |reader| plan.read::<V::Codec, V>(reader),
+            ),
+            None => Reader::whole_value::<V::Codec, V>(
+                body,
+                &self.limits,
+                #[inline(always)]
+                |reader| decode_hot::<V::Codec, V>(reader),
+            ),
+        }
     }
 
     #[inline]
@@ -89,6 +98,7 @@ impl<T: AvroType> Resolver<T> {
         Reader::whole_body(body, &self.limits, |reader| self.read_into(value, reader))
     }
 
+    #[cfg(feature = "container")]
     #[inline(always)]
     pub(crate) fn read<'de, V: Decode<'de>>(&self, reader: &mut Reader<'de>) -> Result<V> {
         match self.program.root() {

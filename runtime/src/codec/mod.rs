@@ -185,7 +185,7 @@ pub trait DecodeAs<'de, T> {
     /// `reader` anywhere.
     #[inline(always)]
     fn decode_usual(reader: &mut Reader<'de>) -> Option<T> {
-        if Self::IS_WORD { reader.word(Self::from_word) } else { None }
+        if Self::IS_WORD { reader.scalar(Self::from_word) } else { None }
     }
 
     /// The value of an `encoded` default, if that takes no reading. Most are null.

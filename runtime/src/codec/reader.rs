@@ -217,9 +217,20 @@ impl<'de> Reader<'de> {
         self.advance(length).then_some(value)
     }
 
+    /// [`word`](Self::word) with a function. Passed as a closure, that would go through a shim,
+    /// which the compiler stops inlining late in a record.
+    #[inline(always)]
+    #[expect(clippy::redundant_closure, reason = "it is what carries the attribute")]
+    pub(super) fn scalar<T>(&mut self, parse: fn(u64) -> Option<(T, usize)>) -> Option<T> {
+        self.word(
+            #[inline(always)]
+            |word| parse(word),
+        )
+    }
+
     #[inline(always)]
     pub(crate) fn long(&mut self) -> Result<i64> {
-        match self.word(long_from_word) {
+        match self.scalar(long_from_word) {
             Some(value) => Ok(value),
             None => self.out_of_line(Cursor::long),
         }
@@ -227,7 +238,7 @@ impl<'de> Reader<'de> {
 
     #[inline(always)]
     pub(crate) fn int(&mut self) -> Result<i32> {
-        match self.word(int_from_word) {
+        match self.scalar(int_from_word) {
             Some(value) => Ok(value),
             None => self.out_of_line(Cursor::int),
         }

@@ -73,7 +73,11 @@ impl<const AT: usize, M> Nullable<AT, M> {
         M: DecodeAs<'de, T>,
     {
         if const { M::IS_WORD && !P::IS_EVOLVED } {
-            reader.optional_word(AT, M::from_word)
+            reader.optional_word(
+                AT,
+                #[inline(always)]
+                |word| M::from_word(word),
+            )
         } else {
             None
         }

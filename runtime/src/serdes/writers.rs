@@ -41,7 +41,7 @@ pub(super) struct Writers<P> {
     prepare: fn(&Schema, &Limits) -> Result<P>,
     /// The subject, where that does not depend on the writer.
     subject: Result<Subject>,
-    slots: Box<[OnceLock<Arc<Writer<P>>>; SLOTS]>,
+    slots: [OnceLock<Arc<Writer<P>>>; SLOTS],
     overflow: Cache<SchemaId, Arc<Writer<P>>>,
     /// For messages that name no schema, and when to ask again if it is the latest version.
     assumed: ArcSwapOption<(Arc<Writer<P>>, Option<Instant>)>,
@@ -125,7 +125,7 @@ impl<P: Send + Sync + 'static> Writers<P> {
             subject: config.subject_of(own),
             config,
             prepare,
-            slots: Box::new([const { OnceLock::new() }; SLOTS]),
+            slots: [const { OnceLock::new() }; SLOTS],
             overflow: Cache::new(OVERFLOW),
             assumed: ArcSwapOption::empty(),
         }
