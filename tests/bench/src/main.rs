@@ -29,7 +29,9 @@ use generated::bench as workloads;
 #[cfg(schema_sets)]
 fn time_builds() {
     let arguments = ["run", "--quiet", "--package", "avro-build-time", env!("SCHEMA_SETS")];
-    assert!(std::process::Command::new(env!("CARGO")).args(arguments).status().unwrap().success());
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    // With this variable, which `cargo run` sets, the generator takes itself for a build script.
+    assert!(cargo.args(arguments).env_remove("OUT_DIR").status().unwrap().success());
 }
 
 fn main() -> ExitCode {

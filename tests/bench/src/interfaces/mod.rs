@@ -31,6 +31,10 @@ impl Column {
     /// Times `call` beside a peer's.
     fn speedup(&mut self, call: &str, ours: Contender<'_>, name: &str, peer: Contender<'_>) {
         let [ours, peer] = race([ours, peer]);
+        self.add_speedup(call, ours, name, peer);
+    }
+
+    fn add_speedup(&mut self, call: &str, ours: f64, name: &str, peer: f64) {
         self.speedups.push([call.into(), name.into(), speedup(ours, peer)]);
     }
 }

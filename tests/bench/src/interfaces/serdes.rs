@@ -16,7 +16,7 @@ use tokio::runtime::Runtime;
 use super::Column;
 use crate::corpus::{Corpus, Message};
 use crate::evolution::{Change, earlier_schema};
-use crate::timing::{Contender, each, encoding, whole};
+use crate::timing::{Contender, each, encoding, race, whole};
 
 const TOPIC: &str = "bench";
 
@@ -121,10 +121,16 @@ impl<T: Message> Setup<'_, T> {
         let deserializer = &self.deserializer;
         let deserialize = |message: &[u8]| _ = black_box(&deserializer.deserialize(message));
         let decode = |datum: &[u8]| _ = black_box(&from_slice::<T>(datum));
-        let [one, two] = [1, 2].map(|threads| on_threads(threads, &self.messages, &deserialize));
-        column.speedup("two threads, one deserializer", two, "one thread", one);
-        let [one, two] = [1, 2].map(|threads| on_threads(threads, &self.corpus.data, &decode));
-        column.speedup("two threads, `from_slice`", two, "one thread", one);
+        // A host does not always give two virtual cores two whole ones. In one race, that shows in
+        // both rows.
+        let [one, two, bare_one, bare_two] = race([
+            on_threads(1, &self.messages, &deserialize),
+            on_threads(2, &self.messages, &deserialize),
+            on_threads(1, &self.corpus.data, &decode),
+            on_threads(2, &self.corpus.data, &decode),
+        ]);
+        column.add_speedup("two threads, one deserializer", two, "one thread", one);
+        column.add_speedup("two threads, `from_slice`", bare_two, "one thread", bare_one);
     }
 
     fn validator(&self, column: &mut Column) {
