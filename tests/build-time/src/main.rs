@@ -12,6 +12,7 @@ use std::time::Instant;
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const RSGEN: &str = "rsgen-avro@0.19.4";
+const ROUNDS: usize = 3;
 
 /// Each program resolves a datum into a type, and encodes it again.
 const OUR_USE: &str = "
@@ -103,6 +104,18 @@ fn seconds(work: impl FnOnce() -> Result<()>) -> Result<f64> {
     work().map(|()| start.elapsed().as_secs_f64())
 }
 
+/// The packages take turns, so that noise falls on both, and each keeps its fastest times.
+fn race(packages: [&Package; 2], profile: &str) -> Result<[[f64; 2]; 2]> {
+    let mut best = [[f64::INFINITY; 2]; 2];
+    for _ in 0..ROUNDS {
+        for (package, best) in packages.iter().zip(&mut best) {
+            let times = package.time(profile)?;
+            *best = std::array::from_fn(|at| best[at].min(times[at]));
+        }
+    }
+    Ok(best)
+}
+
 /// Our package, and the seconds that generating its code took.
 fn ours(schemas: &Path, directory: PathBuf) -> Result<(Package, f64)> {
     let features = "default-features = false, features = ['decimal', 'uuid']";
@@ -142,7 +155,8 @@ fn main() -> Result<()> {
     println!("\n| Fineract | This project | rsgen-avro |\n|---|---|---|");
     println!("| generating | {generating:.1} s | |");
     for profile in ["dev", "release"] {
-        let times = ours.time(profile)?.into_iter().zip(theirs.time(profile)?);
+        let [ours, theirs] = race([&ours, &theirs], profile)?;
+        let times = ours.into_iter().zip(theirs);
         for (what, (ours, theirs)) in ["the generated code", "with the program"].iter().zip(times) {
             println!("| {what}, {profile} | {ours:.1} s | {theirs:.1} s |");
         }
