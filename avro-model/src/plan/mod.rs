@@ -125,7 +125,8 @@ pub struct FieldStep<D> {
     pub name: Box<str>,
     /// Whether its value is in the reader's own layout.
     pub is_same: bool,
-    /// Whether its value starts where the last one that was read from the data ends.
+    /// Whether the reader can stay where it is: the value is a default, or starts where the last
+    /// one that was read from the data ends.
     pub follows_on: bool,
     /// As [`RecordStep::first_change`], among the fields after this one.
     pub next_change: usize,

@@ -46,7 +46,7 @@ impl<D> Walk<'_, '_, D> {
         let (mut fields, mut next, mut missing) = (Vec::with_capacity(ours.len()), 0, None);
         let mut adjacent = 0;
         for (field, source) in ours.iter().zip(sources) {
-            let follows_on = source == Some(adjacent);
+            let follows_on = source.is_none_or(|source| source == adjacent);
             adjacent = source.map_or(adjacent, |source| source + 1);
             let mut before = Box::default();
             let origin = match (source, &field.default) {

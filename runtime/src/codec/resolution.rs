@@ -58,14 +58,8 @@ impl<'r> Resolution<'r> {
     ) -> Result<Option<Conversion<'r>>> {
         let field = &self.fields[position];
         self.next_change = field.next_change;
-        match field.origin {
-            Origin::Marked(_) => {
-                self.marks.furthest = self.marks.furthest.max(reader.offset());
-                reader.seek(self.marks.places[position]);
-            }
-            Origin::Next(_) if !field.follows_on => reader
-                .detour(|reader| go_on(&self.program.skipper, &field.before, self.marks, reader))?,
-            _ => {}
+        if !field.follows_on {
+            go_to(&self.program.skipper, field, position, self.marks, reader)?;
         }
         Ok((!field.is_same).then_some(Conversion { program: self.program, field }))
     }
@@ -78,6 +72,24 @@ impl<'r> Resolution<'r> {
         }
         go_on(&self.program.skipper, self.trailing, self.marks, reader)
     }
+}
+
+/// Goes back or forward to the value of `field`, the reader's field at `position`. Inlined into
+/// each field, this would add a fifth to the time of a release build.
+#[inline(never)]
+fn go_to(
+    skipper: &Skipper,
+    field: &Field,
+    position: usize,
+    marks: &mut Marks,
+    reader: &mut Reader<'_>,
+) -> Result<()> {
+    if let Origin::Marked(_) = field.origin {
+        marks.furthest = marks.furthest.max(reader.offset());
+        reader.seek(marks.places[position]);
+        return Ok(());
+    }
+    go_on(skipper, &field.before, marks, reader)
 }
 
 /// Goes on from the furthest field that was read, past the writer's `fields`.
