@@ -7,6 +7,7 @@ use avro_runtime::registry::Server;
 use avro_runtime::wire::{WireFormat, confluent_header};
 use avro_runtime::{
     AvroDeserializer, AvroSerializer, Compatibility, Registry, SerdeConfig, blocking, from_slice,
+    to_vec,
 };
 use schema_registry_converter::blocking::avro::{AvroDecoder, AvroEncoder};
 use schema_registry_converter::blocking::schema_registry::SrSettings;
@@ -65,7 +66,9 @@ impl<T: Message> Setup<'_, T> {
 
     fn deserializers(&self, column: &mut Column) {
         let deserializer = AvroDeserializer::<T>::new(&Registry::new(&self.server.url()).unwrap());
-        for (kind, messages) in [("", &self.messages), (", eight versions", &self.eight_versions())]
+        let (mixed, mixed_data) = self.eight_versions();
+        for (kind, messages, data) in
+            [("", &self.messages, &self.corpus.data), (", eight versions", &mixed, &mixed_data)]
         {
             let asynchronous = whole(messages.len(), || {
                 self.tokio.block_on(async {
@@ -76,13 +79,15 @@ impl<T: Message> Setup<'_, T> {
             });
             for (form, ours) in [("", asynchronous), (", blocking", self.deserialize(messages))] {
                 let call = format!("`AvroDeserializer`{form}{kind}");
-                column.overhead(&call, ours, "`from_slice`", self.corpus.our_decode());
+                let bare = each(data, |datum| from_slice::<T>(datum));
+                column.overhead(&call, ours, "`from_slice`", bare);
             }
         }
     }
 
-    /// Messages of the current schema and of seven earlier ones, in an order without a pattern.
-    fn eight_versions(&self) -> Vec<Vec<u8>> {
+    /// Messages of the current schema and of seven earlier ones, in an order without a pattern; and
+    /// the same values as data of the current schema.
+    fn eight_versions(&self) -> (Vec<Vec<u8>>, Vec<Vec<u8>>) {
         self.registry.set_level(None, Compatibility::None).unwrap();
         let count = self.messages.len().max(8);
         let mut messages = Vec::new();
@@ -95,12 +100,12 @@ impl<T: Message> Setup<'_, T> {
             for (datum, value) in data.iter().zip(values) {
                 let message = [&confluent_header(id), &datum[..]].concat();
                 assert_eq!(self.deserializer.deserialize(&message).unwrap(), value);
-                messages.push(message);
+                messages.push((message, to_vec(&value).unwrap()));
             }
         }
         fastrand::Rng::with_seed(1).shuffle(&mut messages);
-        // Copied, they lie in memory in their new order.
-        messages.clone()
+        // Copied in turns, both lie in memory alike, and in their new order.
+        messages.iter().cloned().unzip()
     }
 
     fn id_in_header(&self, column: &mut Column) {
