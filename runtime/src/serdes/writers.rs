@@ -169,10 +169,14 @@ impl<P: Send + Sync + 'static> Writers<P> {
 
     #[inline(always)]
     fn in_slot(&self, id: SchemaId) -> Option<&Writer<P>> {
-        places(id)
-            .map_while(|place| self.slots[place].get())
-            .map(|writer| &**writer)
-            .find(|writer| writer.id == id)
+        // `find` stays out of line in a future, and takes the ID through memory.
+        for place in places(id) {
+            let writer = self.slots[place].get()?;
+            if writer.id == id {
+                return Some(writer);
+            }
+        }
+        None
     }
 
     /// Opens the message if that needs no I/O, and otherwise says which ID to [`fetch`](Self::fetch).
