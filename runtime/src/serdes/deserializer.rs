@@ -1,8 +1,10 @@
 //! Framed messages to typed values.
 
 use std::fmt;
+use std::future::poll_fn;
 use std::marker::PhantomData;
 use std::sync::Arc;
+use std::task::Poll;
 
 use super::SerdeConfig;
 use super::writers::{Opened, Writers};
@@ -41,14 +43,21 @@ impl<T: AvroType> AvroDeserializer<T> {
     /// Decodes a message whose payload names its schema. The result is a `T`, which borrows from
     /// `payload` if `T` is a borrowing type.
     #[inline]
-    pub async fn deserialize<'de>(&self, payload: &'de [u8]) -> Result<T::Value>
+    pub fn deserialize<'de>(&self, payload: &'de [u8]) -> impl Future<Output = Result<T::Value>>
     where
         T: Lend<'de>,
     {
-        match self.known(payload, &()) {
-            Some((resolver, body)) => resolver.decode_body(body),
-            None => Box::pin(self.open(payload, &())).await?.decode(),
-        }
+        // An `async fn` would copy the value once more, just after it was written, which stalls.
+        let mut fetch = None;
+        poll_fn(move |context| {
+            if fetch.is_none()
+                && let Some((resolver, body)) = self.known(payload, &())
+            {
+                return Poll::Ready(resolver.decode_body(body));
+            }
+            let start = || Box::pin(async move { self.open(payload, &()).await?.decode() });
+            fetch.get_or_insert_with(start).as_mut().poll(context)
+        })
     }
 
     /// The same over an existing value, whose allocations are reused.
